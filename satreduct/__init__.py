@@ -1,0 +1,1 @@
+"""All minimal reducts of a table, exactly."""

@@ -1,0 +1,1 @@
+"""What researchers do with reducts: verify, summarise, compare."""

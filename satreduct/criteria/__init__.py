@@ -1,0 +1,1 @@
+"""Criteria, turned into constraints for the engines."""

@@ -1,0 +1,1 @@
+"""The engines, and how work is chosen and split among them."""

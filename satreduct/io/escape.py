@@ -1,0 +1,27 @@
+"""Users' names stay text in whatever we write."""
+
+
+def terminal(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def spreadsheet(text: str) -> str:
+    """Put an apostrophe before a CSV cell that a spreadsheet would run as a formula."""
+    text = terminal(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@", "'")) else text
+
+
+def listed(name: str) -> str:
+    """A name within a braced set, in JSON's quotes if it could be mistaken for punctuation."""
+    if name and name.isprintable() and name == name.strip() and not set(name) & set(',{}"'):
+        return name
+    import json
+
+    return json.dumps(name, ensure_ascii=not name.isprintable())
+
+
+def braced(names: "tuple[str, ...] | list[str]") -> str:
+    return "{" + ", ".join(map(listed, names)) + "}"

@@ -1,0 +1,1 @@
+"""Tables, coverings and systems: neighbourhoods on coded arrays."""

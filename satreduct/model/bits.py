@@ -1,0 +1,59 @@
+"""Sets of coverings as bits.
+
+One set is an `int` whose bit c stands for covering c. Many sets are a `Packed` array of 64-bit words,
+one row each, in which covering c is bit c % 64 of word c // 64.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Packed = NDArray[np.uint64]
+Bools = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+def words(width: int) -> int:
+    return max(1, -(-width // 64))
+
+
+def mask(indices: Iterable[int]) -> int:
+    return sum(1 << int(index) for index in set(indices))
+
+
+def members(selection: int) -> list[int]:
+    found = []
+    while selection:
+        lowest = selection & -selection
+        found.append(lowest.bit_length() - 1)
+        selection ^= lowest
+    return found
+
+
+def pack(matrix: Bools) -> Packed:
+    rows, width = matrix.shape
+    padded = np.zeros((rows, 64 * words(width)), bool)
+    padded[:, :width] = matrix
+    return np.packbits(padded, bitorder="little").view(np.uint64).reshape(rows, words(width))
+
+
+def unpack(packed: Packed, width: int) -> Bools:
+    octets = np.ascontiguousarray(packed).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=width, bitorder="little").view(bool)
+
+
+def from_ints(selections: Iterable[int], width: int) -> Packed:
+    size = words(width)
+    octets = bytearray().join(selection.to_bytes(8 * size, "little") for selection in selections)
+    return np.frombuffer(octets, np.uint64).reshape(-1, size)
+
+
+def to_ints(packed: Packed) -> list[int]:
+    if packed.shape[1] == 1:
+        return list(packed[:, 0].tolist())
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
+
+
+def sizes(packed: Packed) -> Indices:
+    return np.asarray(np.bitwise_count(packed).sum(axis=1, dtype=np.intp))

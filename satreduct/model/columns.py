@@ -1,0 +1,141 @@
+"""Columns: coded cells, and the rule that says which cells are near which.
+
+Object y is in the neighbourhood of x when `column.near(column.codes[x], column.codes[y])`.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satreduct.model.bits import Bools, Indices
+
+Codes = NDArray[np.unsignedinteger[Any]]
+Sums = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A plain column, in which a cell is near the cells equal to it.
+
+    `codes` gives each object a number below `size`, in the smallest unsigned type that holds `size`.
+    With `wildcard`, the last code is a missing cell that is near every cell, in both directions.
+    """
+
+    name: str
+    codes: Codes
+    size: int
+    wildcard: bool
+
+    @property
+    def partition(self) -> bool:
+        """Whether near means equal, so that rows can be hashed."""
+        return type(self) is Column and not self.wildcard
+
+    def near(self, a: Codes, b: Codes) -> Bools:
+        """Whether cell b is in the neighbourhood of cell a; the arrays broadcast."""
+        found = self._near(a, b)
+        if self.wildcard:
+            found |= a == self.size - 1
+            found |= b == self.size - 1
+        return found
+
+    def total(self, values: Sums) -> Sums:
+        """For each code, the sum of the rows of `values` over the codes in its neighbourhood."""
+        if not self.wildcard:
+            return self._total(values)
+        known = values.copy()
+        known[-1] = 0
+        sums: Sums = self._total(known) + values[-1]
+        sums[-1] = values.sum(axis=0)
+        return sums
+
+    def reach(self, a: Codes, b: Codes) -> Bools:
+        """A mask over b that keeps at least the cells near some cell of a, in either direction."""
+        if self.wildcard and a.max() == self.size - 1:
+            return np.ones(len(b), bool)
+        found = self._reach(a, b)
+        if self.wildcard:
+            found |= b == self.size - 1
+        return found
+
+    def _near(self, a: Codes, b: Codes) -> Bools:
+        return np.asarray(a == b)
+
+    def _total(self, values: Sums) -> Sums:
+        return values
+
+    def _reach(self, a: Codes, b: Codes) -> Bools:
+        return (a.min() <= b) & (b <= a.max())
+
+
+@dataclass(frozen=True, eq=False)
+class RadiusColumn(Column):
+    """Numbers, coded in rising order: code a is near the codes from `low[a]` to `high[a]`.
+
+    A missing cell has the last code, and that code alone as its range. Both arrays have the codes' type.
+    """
+
+    low: Codes
+    high: Codes
+
+    def _near(self, a: Codes, b: Codes) -> Bools:
+        return (self.low[a] <= b) & (b <= self.high[a])
+
+    def _total(self, values: Sums) -> Sums:
+        running = np.cumsum(values, axis=0)
+        return np.asarray(running[self.high] - (running - values)[self.low])
+
+    def _reach(self, a: Codes, b: Codes) -> Bools:
+        return np.asarray((self.low[a.min()] <= b) & (b <= self.high[a.max()]))
+
+
+@dataclass(frozen=True, eq=False)
+class SetColumn(Column):
+    """Sets of values, or of the blocks that hold an object: a cell is near its supersets.
+
+    `cells[a]` is the set that code a stands for, and is never empty. A missing cell has the last code and
+    holds a value that no other cell has.
+    """
+
+    cells: tuple[frozenset[int], ...]
+
+    @cached_property
+    def _holders(self) -> dict[int, set[int]]:
+        holders = defaultdict(set)
+        for code, cell in enumerate(self.cells):
+            for value in cell:
+                holders[value].add(code)
+        return holders
+
+    def _supersets(self, code: int) -> Indices:
+        holders = sorted((self._holders[value] for value in self.cells[code]), key=len)
+        return np.fromiter(set.intersection(*holders), np.intp)
+
+    @cached_property
+    def _values(self) -> NDArray[np.uint64] | None:
+        """Each cell as the bits of one word, if the values are few enough."""
+        if len(self._holders) > 64:
+            return None
+        bit = {value: 1 << place for place, value in enumerate(self._holders)}
+        return np.array([sum(bit[value] for value in cell) for cell in self.cells], np.uint64)
+
+    def _near(self, a: Codes, b: Codes) -> Bools:
+        if self._values is not None:
+            return np.asarray(self._values[a] & ~self._values[b] == 0)
+        pairs = [code * self.size + self._supersets(code) for code in np.unique(a).tolist()]
+        return np.isin(a.astype(np.intp) * self.size + b, np.concatenate([[-1], *pairs]))
+
+    def _total(self, values: Sums) -> Sums:
+        return np.array([values[self._supersets(code)].sum(axis=0) for code in range(self.size)])
+
+    def _reach(self, a: Codes, b: Codes) -> Bools:
+        """Cells that are near, in either direction, share a value."""
+        shared = frozenset[int]().union(*(self.cells[code] for code in np.unique(a).tolist()))
+        found = np.zeros(self.size, bool)
+        for value in shared:
+            found[list(self._holders[value])] = True
+        return found[b]

@@ -1,0 +1,86 @@
+"""What reducts are taken of: a covering system, or a bare hypergraph."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from satreduct.errors import unknown
+from satreduct.model import bits
+from satreduct.model.bits import Indices, Packed
+from satreduct.model.columns import Column
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Source:
+    """Named objects and coverings, with an `account` of what was read and `notices` about it."""
+
+    objects: Sequence[str]
+    coverings: tuple[str, ...]
+    account: str = ""
+    notices: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self.objects)} objects, {self.width} coverings>"
+
+    @property
+    def width(self) -> int:
+        return len(self.coverings)
+
+    @property
+    def everything(self) -> int:
+        """The selection of all coverings."""
+        return (1 << self.width) - 1
+
+    def names(self, selection: int) -> tuple[str, ...]:
+        return tuple(self.coverings[c] for c in bits.members(selection))
+
+    def selection(self, names: str | Iterable[str]) -> int:
+        names = [names] if isinstance(names, str) else names
+        places = self._places
+        return bits.mask(places[n] if n in places else find("covering", n, self.coverings) for n in names)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: c for c, name in enumerate(self.coverings)}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class System(Source):
+    """A covering system. Covering c is the group of the columns numbered `groups[c]`.
+
+    `decision` gives each object its place in `classes`, and no class is empty.
+    """
+
+    columns: tuple[Column, ...]
+    groups: tuple[tuple[int, ...], ...]
+    decision: Indices | None = None
+    classes: tuple[str, ...] = ()
+
+    def columns_of(self, selection: int) -> list[int]:
+        return sorted({column for c in bits.members(selection) for column in self.groups[c]})
+
+    def neighbourhood(self, covering: int, x: int) -> Indices:
+        """N_c(x), in rising order."""
+        columns = (self.columns[column] for column in self.groups[covering])
+        near = [column.near(column.codes[x : x + 1], column.codes) for column in columns]
+        return np.flatnonzero(np.all(near, axis=0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Hypergraph(Source):
+    """Clauses given outright: the coverings are the vertices, and each object is one clause, never empty."""
+
+    clauses: Packed
+
+
+def find(kind: str, name: object, known: Sequence[str]) -> int:
+    """The place of a name among the known ones, in any letter case when that is unambiguous."""
+    text = str(name).strip()
+    if text in known:
+        return known.index(text)
+    alike = [place for place, other in enumerate(known) if other.casefold() == text.casefold()]
+    if len(alike) != 1:
+        raise unknown(kind, name, known)
+    return alike[0]

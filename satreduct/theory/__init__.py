@@ -1,0 +1,1 @@
+"""The papers, read directly. Shares no code with `criteria`, so that each checks the other."""
