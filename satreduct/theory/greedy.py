@@ -1,0 +1,128 @@
+"""The heuristics: Algorithms 1 and 2 of the multigranulation paper, QuickReduct and Johnson's algorithm.
+
+They ask a `Judge` about selections, so they run on the definitions and on a fast criterion alike.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from satreduct.model import bits
+from satreduct.model.bits import Packed
+from satreduct.theory.views import Definitions
+
+Gains = dict[int, int]  # for each covering outside a selection, what adding it would gain
+
+
+class Judge(Protocol):
+    """A monotone criterion."""
+
+    def changed(self, selection: int) -> int:
+        """How many objects have another view than under all coverings."""
+
+    def preserves(self, selection: int) -> bool: ...
+
+
+def core(judge: Judge, everything: int) -> int:
+    """The coverings without which the rest do not preserve: those with Sig(c, C − c) > 0."""
+    return everything & ~redundant(judge, everything)
+
+
+def redundant(judge: Judge, selection: int) -> int:
+    """The coverings of a selection of which any one can go."""
+    return bits.mask(c for c in bits.members(selection) if judge.preserves(selection & ~(1 << c)))
+
+
+def significances(judge: Judge, everything: int, selection: int) -> Gains:
+    """For each covering c outside B, how many fewer views are changed under B + c than under B.
+
+    Under `pessimistic-lower` this is |U| · Sig(c, B), but for a constant when B is empty.
+    """
+    before = judge.changed(selection)
+    return {c: before - judge.changed(selection | 1 << c) for c in bits.members(everything & ~selection)}
+
+
+def algorithm_1(judge: Judge, selection: int) -> Iterator[tuple[int, int]]:
+    """Try to remove each covering once, in order. Yields each covering, and the selection after its turn."""
+    for c in bits.members(selection):
+        if judge.preserves(selection & ~(1 << c)):
+            selection &= ~(1 << c)
+        yield c, selection
+
+
+class Step(NamedTuple):
+    """One addition to `selection`: the first of the `best` coverings, which tie for the greatest gain."""
+
+    selection: int
+    gains: Gains
+
+    @property
+    def best(self) -> list[int]:
+        greatest = max(self.gains.values())
+        return [c for c, gain in self.gains.items() if gain == greatest]
+
+    @property
+    def result(self) -> int:
+        return self.selection | 1 << self.best[0]
+
+
+@dataclass(frozen=True)
+class Forward:
+    """From `start`, add the covering of greatest gain until the selection is `done`. Nothing is pruned."""
+
+    start: int
+    done: Callable[[int], bool]
+    gains: Callable[[int], Gains]
+
+    def steps(self) -> Iterator[Step]:
+        selection = self.start
+        while not self.done(selection):
+            step = Step(selection, self.gains(selection))
+            yield step
+            selection = step.result
+
+    def answer(self) -> int:
+        return next(self.answers())
+
+    def answers(self) -> Iterator[int]:
+        """The answer of every way to break the ties, each once, beginning with that of `steps`."""
+        stack, seen = [self.start], set()
+        while stack:
+            selection = stack.pop()
+            if selection in seen:
+                continue
+            seen.add(selection)
+            if self.done(selection):
+                yield selection
+            else:
+                stack += [selection | 1 << c for c in reversed(Step(selection, self.gains(selection)).best)]
+
+
+def algorithm_2(judge: Judge, everything: int, core: int) -> Forward:
+    """From the core, add the most significant covering until the original family's views are kept."""
+    return Forward(core, judge.preserves, lambda selection: significances(judge, everything, selection))
+
+
+def quickreduct(judge: Judge, everything: int) -> Forward:
+    """Algorithm 2's loop, from the empty set."""
+    return algorithm_2(judge, everything, 0)
+
+
+def johnson(clauses: Packed, width: int) -> Forward:
+    """Add the covering that occurs in the most unhit clauses, which are distinct and minimal."""
+
+    def unhit(selection: int) -> Packed:
+        return clauses[~(clauses & bits.from_ints([selection], width)).any(axis=1)]
+
+    def gains(selection: int) -> Gains:
+        counts = bits.unpack(unhit(selection), width).sum(axis=0).tolist()
+        return {c: count for c, count in enumerate(counts) if not selection >> c & 1}
+
+    return Forward(0, lambda selection: len(unhit(selection)) == 0, gains)
+
+
+def algorithm_2_answer(definitions: Definitions) -> tuple[int, int]:
+    """The core and Algorithm 2's answer, by the definitions alone."""
+    everything = definitions.system.everything
+    start = core(definitions, everything)
+    return start, algorithm_2(definitions, everything, start).answer()

@@ -1,0 +1,48 @@
+"""Optimistic and pessimistic approximations (Definitions 11 and 12 of the multigranulation paper).
+
+Each covering approximates a set by itself, and the selection then takes a vote: "for some covering" is
+a union of the coverings' approximations, and "for all coverings" is their intersection.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from satreduct.model import bits
+from satreduct.theory.neighbourhoods import Neighbourhoods, Space
+from satreduct.theory.sets import Approximation, Objects
+
+Model = Callable[[Sequence[Approximation], Objects], Approximation]
+
+
+def optimistic(each: Sequence[Approximation], universe: Objects) -> Approximation:
+    """Lower: N_c(x) ⊆ X for some c. Upper: N_c(x) meets X for all c."""
+    return Approximation(_some(a.lower for a in each), _all((a.upper for a in each), universe))
+
+
+def pessimistic(each: Sequence[Approximation], universe: Objects) -> Approximation:
+    """Lower: N_c(x) ⊆ X for all c. Upper: N_c(x) meets X for some c."""
+    return Approximation(_all((a.lower for a in each), universe), _some(a.upper for a in each))
+
+
+def model_of(criterion: str) -> Model:
+    return optimistic if criterion.startswith("optimistic") else pessimistic
+
+
+def approximations(
+    model: Model, space: Space, selection: int, sets: Sequence[Objects]
+) -> list[Approximation]:
+    """The approximation of each set under a selection."""
+    each = [Neighbourhoods(space, 1 << c).approximations(sets) for c in bits.members(selection)]
+    return [model([row[j] for row in each], space.universe) for j in range(len(sets))]
+
+
+def _some(sets: Iterable[Objects]) -> Objects:
+    union = 0
+    for objects in sets:
+        union |= objects
+    return union
+
+
+def _all(sets: Iterable[Objects], universe: Objects) -> Objects:
+    for objects in sets:
+        universe &= objects
+    return universe

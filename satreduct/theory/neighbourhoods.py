@@ -1,0 +1,133 @@
+"""Neighbourhoods, and the approximations that one family of them gives.
+
+With plain columns N_B(x) is the equivalence class of x, and these are Pawlak's definitions. With one
+covering they are Definitions 2 and 4 of the multigranulation paper.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+
+import numpy as np
+
+from satreduct.model.bits import Indices
+from satreduct.model.columns import Column
+from satreduct.model.system import System
+from satreduct.theory.sets import Approximation, Memo, Objects, as_flags, as_set
+
+_MEMO_BITS = 1 << 30  # what one cache of sets may hold, so that none grows as objects x objects
+_SETS_AT_ONCE = 32
+
+
+class Space:
+    """A covering system as sets: the universe U, the decision classes, and what is near each cell."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.size = len(system.objects)
+        self.universe: Objects = (1 << self.size) - 1
+        self.memo_limit = 1 + _MEMO_BITS // self.size
+        limit = 1 + self.memo_limit // max(1, len(system.columns))
+        self.codes = [column.codes.data for column in system.columns]
+        self.near = [Memo(partial(_near, column, False), limit) for column in system.columns]
+        self.converse = [Memo(partial(_near, column, True), limit) for column in system.columns]
+
+    @cached_property
+    def classes(self) -> list[Objects]:
+        return [as_set(self.system.decision == j) for j in range(len(self.system.classes))]
+
+
+def _near(column: Column, converse: bool, code: int) -> Objects:
+    cell = np.array([code], column.codes.dtype)
+    return as_set(column.near(column.codes, cell) if converse else column.near(cell, column.codes))
+
+
+class Family:
+    """A neighbourhood for each object, which depends only on the object's cells under a selection."""
+
+    def __init__(self, space: Space, selection: int) -> None:
+        self.space = space
+        self.selection = selection
+        self.columns = space.system.columns_of(selection)
+
+    def of(self, x: int) -> Objects:
+        """The neighbourhood of x."""
+        raise NotImplementedError
+
+    @property
+    def partition(self) -> bool:
+        """Whether the columns are all plain, so that near means equal."""
+        return all(self.space.system.columns[c].partition for c in self.columns)
+
+    @cached_property
+    def kinds(self) -> Indices:
+        """Numbers from 0 that are equal for objects with equal cells: the equivalence classes."""
+        keys, bound = np.zeros(self.space.size, np.intp), 1
+        for column in (self.space.system.columns[c] for c in self.columns):
+            if bound * column.size >= 1 << 62:
+                keys, bound = np.unique(keys, return_inverse=True)[1], self.space.size
+            keys *= column.size
+            keys += column.codes
+            bound *= column.size
+        if bound <= self.space.size:
+            return np.asarray((np.cumsum(np.bincount(keys) > 0) - 1)[keys])
+        return np.unique(keys, return_inverse=True)[1]
+
+    @cached_property
+    def representatives(self) -> Indices:
+        """The first object of each kind."""
+        first = np.full(self.kinds.max() + 1, self.space.size)
+        np.minimum.at(first, self.kinds, np.arange(self.space.size))
+        return first
+
+    def distinct(self) -> set[Objects]:
+        """The family {N(x) : x in U}."""
+        return {self.of(x) for x in self.representatives.tolist()}
+
+    def overlaps(self, sets: Sequence[Objects]) -> Indices:
+        """|N(x) ∩ X|, with a row for each set X and a column for each object x."""
+        neighbourhoods = map(self.of, self.representatives.tolist())
+        counts = [[(near & other).bit_count() for other in sets] for near in neighbourhoods]
+        return np.array(counts, np.intp).T[:, self.kinds]
+
+    def approximations(self, sets: Sequence[Objects]) -> list[Approximation]:
+        """For each set X, the lower {x : N(x) ⊆ X} and the upper {x : N(x) ∩ X ≠ ∅}."""
+        found = []
+        for start in range(0, len(sets), _SETS_AT_ONCE):
+            size, *inside = self.overlaps([self.space.universe, *sets[start : start + _SETS_AT_ONCE]])
+            found += [Approximation(as_set(count == size), as_set(count > 0)) for count in inside]
+        return found
+
+    def membership(self, x: int, objects: Objects) -> Fraction:
+        """The rough membership of x in X: |N(x) ∩ X| / |N(x)|."""
+        near = self.of(x)
+        return Fraction((near & objects).bit_count(), near.bit_count())
+
+
+class Neighbourhoods(Family):
+    """N_B(x), the intersection of N_c(x) over the coverings c of B. It is U when B is empty."""
+
+    def of(self, x: int) -> Objects:
+        return self._intersection(self.space.near, x)
+
+    def holding(self, x: int) -> Objects:
+        """{z : x in N_B(z)}, which is N_B(x) where nearness is symmetric."""
+        return self._intersection(self.space.converse, x)
+
+    def _intersection(self, near: list[Memo], x: int) -> Objects:
+        found, codes = self.space.universe, self.space.codes
+        for c in self.columns:
+            found &= near[c][codes[c][x]]
+        return found
+
+    def overlaps(self, sets: Sequence[Objects]) -> Indices:
+        """Equivalence classes and single columns are counted without forming any neighbourhood."""
+        flags = (as_flags(objects, self.space.size) for objects in sets)
+        if self.partition:
+            kinds = self.kinds
+            return np.array([np.bincount(kinds[f], minlength=len(kinds))[kinds] for f in flags])
+        if len(self.columns) == 1:
+            column = self.space.system.columns[self.columns[0]]
+            tally = np.array([np.bincount(column.codes[f], minlength=column.size) for f in flags], float)
+            return column.total(tally.T).astype(np.intp).T[:, column.codes]
+        return super().overlaps(sets)

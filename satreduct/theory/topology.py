@@ -1,0 +1,61 @@
+"""The topology τ_B that has the neighbourhoods {N_B(z) : z in U} as its subbase.
+
+It is held as the smallest open set around each object. A set is open when it holds the smallest open
+set around each of its objects, so this family's lower approximation is the interior, and its upper
+approximation is the closure.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from satreduct.model.bits import Indices
+from satreduct.theory.neighbourhoods import Family, Neighbourhoods, Space
+from satreduct.theory.sets import Memo, Objects, as_set, members
+
+_FEW = 256  # objects; among so few, finding those with equal cells costs more than it saves
+
+
+class Topology(Family):
+    def __init__(self, space: Space, selection: int) -> None:
+        super().__init__(space, selection)
+        self.neighbourhoods = Neighbourhoods(space, selection)
+        self._subbase = Memo(self.neighbourhoods.of, space.memo_limit)
+
+    def of(self, x: int) -> Objects:
+        """The smallest open set around x: the intersection of every N_B(z) that contains x."""
+        smallest, alone = self.space.universe, 1 << x
+        for z in members(self.neighbourhoods.holding(x) & self._one_of_each_kind):
+            smallest &= self._subbase[z]
+            if smallest == alone:
+                break
+        return smallest
+
+    @cached_property
+    def _one_of_each_kind(self) -> Objects:
+        if self.space.size <= _FEW:
+            return self.space.universe
+        return as_set(np.bincount(self.representatives, minlength=self.space.size) > 0)
+
+    def overlaps(self, sets: Sequence[Objects]) -> Indices:
+        """Equivalence classes are their own smallest open sets."""
+        return self.neighbourhoods.overlaps(sets) if self.partition else super().overlaps(sets)
+
+    def interior(self, objects: Objects) -> Objects:
+        """The largest open set inside X."""
+        return self.approximations([objects])[0].lower
+
+    def closure(self, objects: Objects) -> Objects:
+        """The smallest closed set around X."""
+        return self.approximations([objects])[0].upper
+
+    def open_sets(self, limit: int) -> set[Objects] | None:
+        """Every union of smallest open sets, the empty one too; None if there are more than `limit`."""
+        found = {0}
+        for smallest in map(self.of, self.representatives.tolist()):
+            if smallest not in found:
+                found |= {other | smallest for other in found}
+            if len(found) > limit:
+                return None
+        return found
