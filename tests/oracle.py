@@ -9,7 +9,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from pathlib import Path
 
@@ -172,7 +172,7 @@ def changed(case: Case, selection: Iterable[str], **question) -> list[str]:
     return [x for x, view in views(case, selection, **question).items() if view != wanted[x]]
 
 
-@cache
+@lru_cache(maxsize=64)
 def _wanted(case: Case, question: tuple) -> dict[str, frozenset[str]]:
     return views(case, case.coverings, **dict(question))
 

@@ -4,23 +4,23 @@ Each covering approximates a set by itself, and the selection then takes a vote:
 a union of the coverings' approximations, and "for all coverings" is their intersection.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from satreduct.model import bits
 from satreduct.theory.neighbourhoods import Neighbourhoods, Space
-from satreduct.theory.sets import Approximation, Objects
+from satreduct.theory.sets import Approximation, Objects, intersection, union
 
 Model = Callable[[Sequence[Approximation], Objects], Approximation]
 
 
 def optimistic(each: Sequence[Approximation], universe: Objects) -> Approximation:
     """Lower: N_c(x) ⊆ X for some c. Upper: N_c(x) meets X for all c."""
-    return Approximation(_some(a.lower for a in each), _all((a.upper for a in each), universe))
+    return Approximation(union(a.lower for a in each), intersection((a.upper for a in each), universe))
 
 
 def pessimistic(each: Sequence[Approximation], universe: Objects) -> Approximation:
     """Lower: N_c(x) ⊆ X for all c. Upper: N_c(x) meets X for some c."""
-    return Approximation(_all((a.lower for a in each), universe), _some(a.upper for a in each))
+    return Approximation(intersection((a.lower for a in each), universe), union(a.upper for a in each))
 
 
 def model_of(criterion: str) -> Model:
@@ -33,16 +33,3 @@ def approximations(
     """The approximation of each set under a selection."""
     each = [Neighbourhoods(space, 1 << c).approximations(sets) for c in bits.members(selection)]
     return [model([row[j] for row in each], space.universe) for j in range(len(sets))]
-
-
-def _some(sets: Iterable[Objects]) -> Objects:
-    union = 0
-    for objects in sets:
-        union |= objects
-    return union
-
-
-def _all(sets: Iterable[Objects], universe: Objects) -> Objects:
-    for objects in sets:
-        universe &= objects
-    return universe

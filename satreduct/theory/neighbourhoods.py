@@ -34,7 +34,7 @@ class Space:
 
     @cached_property
     def classes(self) -> list[Objects]:
-        return [as_set(self.system.decision == j) for j in range(len(self.system.classes))]
+        return [as_set(np.asarray(self.system.decision == j)) for j in range(len(self.system.classes))]
 
 
 def _near(column: Column, converse: bool, code: int) -> Objects:
@@ -56,7 +56,7 @@ class Family:
 
     @property
     def partition(self) -> bool:
-        """Whether the columns are all plain, so that near means equal."""
+        """Whether the neighbourhoods are the equivalence classes, as they are when all columns are plain."""
         return all(self.space.system.columns[c].partition for c in self.columns)
 
     @cached_property
@@ -86,6 +86,11 @@ class Family:
 
     def overlaps(self, sets: Sequence[Objects]) -> Indices:
         """|N(x) ∩ X|, with a row for each set X and a column for each object x."""
+        if self.partition:
+            kinds, size = self.kinds, self.space.size
+            return np.array(
+                [np.bincount(kinds[as_flags(other, size)], minlength=size)[kinds] for other in sets]
+            )
         neighbourhoods = map(self.of, self.representatives.tolist())
         counts = [[(near & other).bit_count() for other in sets] for near in neighbourhoods]
         return np.array(counts, np.intp).T[:, self.kinds]
@@ -121,13 +126,21 @@ class Neighbourhoods(Family):
         return found
 
     def overlaps(self, sets: Sequence[Objects]) -> Indices:
-        """Equivalence classes and single columns are counted without forming any neighbourhood."""
-        flags = (as_flags(objects, self.space.size) for objects in sets)
-        if self.partition:
-            kinds = self.kinds
-            return np.array([np.bincount(kinds[f], minlength=len(kinds))[kinds] for f in flags])
-        if len(self.columns) == 1:
-            column = self.space.system.columns[self.columns[0]]
-            tally = np.array([np.bincount(column.codes[f], minlength=column.size) for f in flags], float)
-            return column.total(tally.T).astype(np.intp).T[:, column.codes]
-        return super().overlaps(sets)
+        """A single column is counted without forming any neighbourhood."""
+        if len(self.columns) != 1:
+            return super().overlaps(sets)
+        column = self.space.system.columns[self.columns[0]]
+        cells = (column.codes[as_flags(other, self.space.size)] for other in sets)
+        tally = np.array([np.bincount(codes, minlength=column.size) for codes in cells], float)
+        return column.total(tally.T).astype(np.intp).T[:, column.codes]
+
+
+class EquivalenceClasses(Family):
+    """[x]_B: the objects whose cells under B equal those of x, whatever else counts as near."""
+
+    @property
+    def partition(self) -> bool:
+        return True
+
+    def of(self, x: int) -> Objects:
+        return as_set(self.kinds == self.kinds[x])

@@ -3,7 +3,7 @@
 `a & b` is the intersection, `a | b` the union, `a & ~b` the difference and `a.bit_count()` the size.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -32,6 +32,19 @@ def members(objects: Objects) -> list[int]:
 
 def subset(a: Objects, b: Objects) -> bool:
     return a & b == a
+
+
+def union(sets: Iterable[Objects]) -> Objects:
+    found = 0
+    for objects in sets:
+        found |= objects
+    return found
+
+
+def intersection(sets: Iterable[Objects], universe: Objects) -> Objects:
+    for objects in sets:
+        universe &= objects
+    return universe
 
 
 class Approximation(NamedTuple):

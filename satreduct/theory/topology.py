@@ -5,12 +5,10 @@ set around each of its objects, so this family's lower approximation is the inte
 approximation is the closure.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from satreduct.model.bits import Indices
 from satreduct.theory.neighbourhoods import Family, Neighbourhoods, Space
 from satreduct.theory.sets import Memo, Objects, as_set, members
 
@@ -37,10 +35,6 @@ class Topology(Family):
         if self.space.size <= _FEW:
             return self.space.universe
         return as_set(np.bincount(self.representatives, minlength=self.space.size) > 0)
-
-    def overlaps(self, sets: Sequence[Objects]) -> Indices:
-        """Equivalence classes are their own smallest open sets."""
-        return self.neighbourhoods.overlaps(sets) if self.partition else super().overlaps(sets)
 
     def interior(self, objects: Objects) -> Objects:
         """The largest open set inside X."""

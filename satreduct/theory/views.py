@@ -15,7 +15,7 @@ from satreduct.model.system import Hypergraph, Source, System
 from satreduct.model.target import MULTIGRANULATION, Target
 from satreduct.theory.multigranulation import model_of
 from satreduct.theory.neighbourhoods import Neighbourhoods, Space
-from satreduct.theory.sets import Approximation, Memo, Objects, as_set, subset
+from satreduct.theory.sets import Approximation, Memo, Objects, as_set, subset, union
 from satreduct.theory.topology import Topology
 
 # Counts the objects whose view a selection changes. It may stop once the count passes its second argument.
@@ -31,6 +31,9 @@ class Definitions:
         self.system = system
         self.target = target
         self._changes = _changes(system, target)
+
+    def __reduce__(self) -> tuple[type["Definitions"], tuple[Source, Target]]:
+        return Definitions, (self.system, self.target)
 
     def changed(self, selection: int) -> int:
         """How many objects have another view than under all coverings."""
@@ -75,9 +78,7 @@ class _Clauses:
         return as_set(hypergraph.clauses[:, vertex // 64] & np.uint64(1 << vertex % 64) > 0)
 
     def __call__(self, selection: int, enough: int) -> int:
-        hit = 0
-        for vertex in bits.members(selection):
-            hit |= self._hit[vertex]
+        hit = union(self._hit[vertex] for vertex in bits.members(selection))
         return (self._watched & ~hit).bit_count()
 
 
@@ -144,7 +145,8 @@ class _Objects:
             if near != wanted and self._view(x, near) != self._view(x, wanted):
                 changed += 1
                 if changed > enough:
-                    order.insert(0, order.pop(place))  # it is likely to refute the next selection too
+                    if place:  # x is likely to refute the next selection too; other threads may hold `order`
+                        self._order = [x, *order[:place], *order[place + 1 :]]
                     break
         return changed
 
