@@ -69,7 +69,7 @@ class Column:
         return values
 
     def _reach(self, a: Codes, b: Codes) -> Bools:
-        return (a.min() <= b) & (b <= a.max())
+        return np.asarray((a.min() <= b) & (b <= a.max()))
 
 
 @dataclass(frozen=True, eq=False)

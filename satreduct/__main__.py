@@ -1,0 +1,3 @@
+from satreduct.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""Answers go to standard output or the -o file; everything else goes to standard error."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from satreduct.cli.inputs import load_system
+from satreduct.io import escape
+from satreduct.io.output import replacing
+from satreduct.model.system import Source
+
+
+def say(text: str) -> None:
+    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(erase + "\n".join(map(escape.terminal, text.split("\n"))), file=sys.stderr)
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        say(f"notice: {notice}")
+
+
+def progress(text: str) -> None:
+    """Overwrite the terminal's last line; an empty text clears it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def read(args: Namespace) -> Source:
+    system = load_system(args, args.file, args.keep)
+    say(system.account)
+    notify(system.notices)
+    return system
+
+
+@contextmanager
+def output(args: Namespace) -> Iterator[BinaryIO]:
+    if args.output is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(args.output) as stream:
+            yield stream
+
+
+def write(args: Namespace, text: str) -> None:
+    with output(args) as stream:
+        stream.write(text.encode() if text.endswith("\n") else text.encode() + b"\n")

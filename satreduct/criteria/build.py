@@ -1,0 +1,27 @@
+"""From a question to its criterion."""
+
+from satreduct.criteria.base import Criterion
+from satreduct.criteria.joint import Joint
+from satreduct.criteria.multigranulation import Edges, Multigranulation
+from satreduct.criteria.tolerant import Tolerant
+from satreduct.criteria.topology import Topology
+from satreduct.model.system import Hypergraph, Source, System
+from satreduct.model.target import MULTIGRANULATION, Target
+
+
+def criterion(system: Source, target: Target) -> Criterion:
+    exact = _exact(system, target)
+    return Tolerant(exact) if target.tolerance else exact
+
+
+def _exact(system: Source, target: Target) -> Criterion:
+    if isinstance(system, Hypergraph):
+        return Edges(system, target)
+    assert isinstance(system, System)
+    if target.custom:
+        from satreduct.criteria.custom import Custom
+
+        return Custom(system, target)
+    if target.keep == "topology":
+        return Topology(system, target)
+    return (Multigranulation if target.keep in MULTIGRANULATION else Joint)(system, target)

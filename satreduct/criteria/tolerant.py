@@ -1,0 +1,58 @@
+"""Approximate reducts: up to `target.tolerance` objects may have a changed view.
+
+This is still monotone. A failing selection is grown until it is maximal, and the coverings left over are
+a clause: every preserving selection holds one of them.
+"""
+
+import math
+
+import numpy as np
+
+from satreduct import clock
+from satreduct.criteria.base import Criterion, Witness
+from satreduct.criteria.clauses import Family
+from satreduct.model import bits
+
+
+class Tolerant(Criterion):
+    def __init__(self, exact: Criterion) -> None:
+        super().__init__(exact.system, exact.target)
+        self.exact = exact
+
+    @property
+    def preserved(self) -> int | None:
+        return self.exact.preserved
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.exact.notices
+
+    def changed(self, selection: int) -> int:
+        return self.exact.changed(selection)
+
+    def preserves(self, selection: int) -> bool:
+        clock.check()
+        return self.changed(selection) <= self.target.tolerance
+
+    def witness(self, selection: int) -> Witness | None:
+        return None if self.preserves(selection) else self.exact.witness(selection)
+
+    def learn(self, selection: int) -> bool:
+        if self.preserves(selection):
+            return True
+        everything = self.system.everything
+        clause = everything & ~self._grow(selection, bits.members(everything & ~selection))
+        self.known = self.known.join(Family(bits.from_ints([clause], self.system.width), np.full((1, 2), -1)))
+        return False
+
+    def _grow(self, failing: int, candidates: list[int]) -> int:
+        """Add as many candidates as possible to a failing selection, trying them by halves."""
+        if not self.preserves(failing | bits.mask(candidates)):
+            return failing | bits.mask(candidates)
+        if len(candidates) == 1:
+            return failing
+        half = len(candidates) // 2
+        return self._grow(self._grow(failing, candidates[:half]), candidates[half:])
+
+    def finish(self, seconds: float = math.inf) -> None:
+        """Only an enumeration tells when the clauses are all there; see `engines.learning.complete`."""

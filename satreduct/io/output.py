@@ -1,0 +1,35 @@
+"""Files that are replaced whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Write beside the file, and take its place only if the block ends well."""
+    import shutil
+
+    if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe cannot be replaced.
+        with open(path, "wb") as device:
+            yield device
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".satreduct-{os.urandom(6).hex()}.tmp")
+    try:
+        if target.exists():
+            open(target, "ab").close()  # A read-only file stays as it is.
+        with open(draft, "xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+        os.replace(draft, target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)) and not isinstance(error, BrokenPipeError):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,159 @@
+"""Neighbourhoods under several columns at once, in memory that is linear in the rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satreduct import clock
+from satreduct.errors import InputError
+from satreduct.model.bits import Bools, Indices, Packed, words
+from satreduct.model.columns import Column, Sums
+from satreduct.model.system import System
+
+BLOCK = 1 << 18  # pairs of objects compared at once
+MOST_CLASS_CELLS = 1 << 30  # objects x classes, where each object needs its set of classes
+
+
+def cells(columns: Sequence[Column], height: int) -> tuple[Indices, int]:
+    """A number for each object, equal when all cells are, and a bound on the numbers.
+
+    The numbers rise with the cells' lexicographic order, and some may be unused.
+    """
+    keys, bound = np.zeros(height, np.intp), 1
+    for column in columns:
+        if bound * column.size >= 1 << 62:
+            keys, bound = _renumber(keys)
+        keys *= column.size
+        keys += column.codes.astype(np.intp)
+        bound *= column.size
+    return (keys, bound) if bound <= height or len(columns) == 1 else _renumber(keys)
+
+
+def _renumber(keys: Indices) -> tuple[Indices, int]:
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    return numbers, len(distinct)
+
+
+def near(columns: Sequence[Column], xs: Indices, ys: Indices) -> Bools:
+    """The matrix that says whether each y is in the neighbourhood of each x."""
+    found = np.ones((len(xs), len(ys)), bool)
+    for column in columns:
+        found &= column.near(column.codes[xs][:, None], column.codes[ys])
+    return found
+
+
+def apart(columns: Sequence[Column], xs: Indices, ys: Indices) -> Packed:
+    """The columns under which y is outside the neighbourhood of x, flat over xs and ys broadcast."""
+    shape = np.broadcast_shapes(xs.shape, ys.shape)
+    octets = np.zeros((*shape, 8 * words(len(columns))), np.uint8)
+    for start in range(0, len(columns), 8):
+        octet = np.zeros(shape, np.uint8)
+        for column in reversed(columns[start : start + 8]):
+            octet += octet
+            octet |= (~column.near(column.codes[xs], column.codes[ys])).view(np.uint8)
+        octets[..., start // 8] = octet
+    return octets.view(np.uint64).reshape(-1, words(len(columns)))
+
+
+def blocks(columns: Sequence[Column], xs: Indices, ys: Indices) -> Iterator[tuple[Indices, Indices]]:
+    """Split xs into small blocks, each with the ys that may be near it in either direction.
+
+    This walks a k-d tree over xs without storing it: each split on a column also narrows ys by that column.
+    """
+    stack = [(xs, ys, 0, 0)]
+    while stack:
+        clock.check()
+        xs, ys, turn, unsplit = stack.pop()
+        if len(xs) * len(ys) <= BLOCK or unsplit == len(columns):
+            step = max(1, BLOCK // max(1, len(ys)))
+            for start in range(0, len(xs), step):
+                clock.check()
+                yield xs[start : start + step], ys
+            continue
+        column = columns[turn % len(columns)]
+        a, b = column.codes[xs], column.codes[ys]
+        least, most = a.min(), a.max()
+        if least == most:
+            stack.append((xs, ys[column.reach(a[:1], b)], turn + 1, unsplit + 1))
+            continue
+        missing = column.wildcard and most == column.size - 1
+        lower = a < (most if missing else max(least + 1, np.partition(a, len(a) // 2)[len(a) // 2]))
+        stack += [(xs[half], ys[column.reach(a[half], b)], turn + 1, 0) for half in (~lower, lower)]
+
+
+def totals(system: System, numbers: Sequence[int], features: Sums) -> tuple[Indices, Sums]:
+    """Sum a function of the class over each neighbourhood under the columns with these numbers.
+
+    `features` has a row of whole numbers for each class (one row if there is no decision). The result is
+    (places, sums), and the sum for object x is `sums[places[x]]`.
+    """
+    clock.check()
+    columns = [system.columns[number] for number in numbers]
+    height = len(system.objects)
+    places, bound = cells(columns, height)
+    own = _by_cell(places, bound, system.decision, features)
+    if len(columns) == 1:
+        return places, columns[0].total(own)
+    if all(column.partition for column in columns):
+        return places, own
+    standing = np.full(bound, -1)
+    standing[places] = np.arange(height)
+    standing = standing[standing >= 0]
+    sums = np.zeros_like(own)
+    for xs, ys in blocks(columns, standing, standing):
+        sums[places[xs]] = near(columns, xs, ys) @ own[places[ys]]
+    return places, sums
+
+
+def _by_cell(places: Indices, bound: int, decision: Indices | None, features: Sums) -> Sums:
+    classes = len(features)
+    if decision is None:
+        return np.bincount(places, minlength=bound)[:, None] * features
+    if bound * classes <= 4 * len(places):
+        histogram = np.bincount(places * classes + decision, minlength=bound * classes)
+        return histogram.reshape(bound, classes) @ features
+    return np.stack([np.bincount(places, feature[decision], bound) for feature in features.T], axis=1)
+
+
+def sizes(system: System, numbers: Sequence[int]) -> Sums:
+    """|N(x)| for each object."""
+    places, sums = totals(system, numbers, np.ones((len(system.classes) or 1, 1)))
+    return sums[places, 0]
+
+
+def _moments(system: System, numbers: Sequence[int]) -> tuple[Indices, Sums]:
+    """The sums of 1, d and d², which decide purity at a cost that does not grow with the classes."""
+    return totals(system, numbers, np.arange(len(system.classes), dtype=float)[:, None] ** np.arange(3))
+
+
+def certain(system: System, numbers: Sequence[int]) -> Bools:
+    """Whether N(x) lies within the class of x, for each object."""
+    places, sums = _moments(system, numbers)
+    many, linear, square = sums.T
+    mean = np.rint(linear / np.maximum(many, 1))
+    return np.asarray((linear == mean * many) & (square == mean * linear))[places]
+
+
+def spread(system: System, numbers: Sequence[int]) -> Sums:
+    """The sum of (d(y) - d(x))² over N(x): it grows exactly when objects of other classes enter N(x)."""
+    assert system.decision is not None
+    places, sums = _moments(system, numbers)
+    many, linear, square = sums[places].T
+    return np.asarray(square - system.decision * linear + system.decision * (system.decision * many - linear))
+
+
+def met(system: System, numbers: Sequence[int]) -> tuple[Indices, NDArray[np.bool_]]:
+    """The classes that each N(x) meets, as (places, table): it meets class j if `table[places[x], j]`."""
+    height, classes = len(system.objects), len(system.classes)
+    if height * classes > MOST_CLASS_CELLS:
+        raise InputError(
+            f"{height:,} objects with {classes:,} classes are past the limit for upper approximations "
+            f"({MOST_CLASS_CELLS:,} objects x classes); is the decision a measurement?"
+        )
+    step = max(1, (1 << 22) // height)
+    tables = []
+    for first in range(0, classes, step):
+        places, sums = totals(system, numbers, np.eye(classes, min(step, classes - first), -first))
+        tables.append(sums > 0)
+    return places, np.hstack(tables)
