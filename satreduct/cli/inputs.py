@@ -1,0 +1,54 @@
+"""The input flags, which every command shares."""
+
+import argparse
+from typing import Any
+
+from satreduct.model.options import CHOICES, LoadOptions
+from satreduct.model.system import Source
+from satreduct.model.target import DECISION_FREE
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("input").add_argument
+    add("--decision", metavar="COL", help="the decision (default: the marked or last column)")
+    add("--no-decision", action="store_true", help="use every column as a covering")
+    add("--id", metavar="COL", help="the column that names the objects")
+    add("--ignore", metavar="COL", action="append", help="leave a column out (repeats)")
+    add("--radius", metavar="[COL=]R", action="append", help="numbers within R, or R%%, are near (repeats)")
+    add("--bins", metavar="N", type=int, help="cut columns of numbers into N intervals")
+    add("--binning", metavar="BY", help="of equal width (default) or frequency")
+    add("--group", metavar="NAME=A,B", action="append", help="join columns into one covering (repeats)")
+    add("--subsets", metavar="R", type=int, help="take every R coverings as one")
+    add("--missing", metavar="RULE", help="missing cells: value (default), any or drop")
+    add("--na", metavar="TEXT", action="append", help="one more marker of a missing cell (repeats)")
+    add("--not-na", metavar="TEXT", action="append", help="a usual marker that is a value (repeats)")
+    add("--ignore-case", action="store_const", const=True, help="Yes and yes are one value")
+    add("--match-case", dest="ignore_case", action="store_const", const=False, help="they are two")
+    add("--from", dest="input_format", metavar="FORMAT", help=", ".join(CHOICES["format"]))
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--rename-duplicates", action="store_true", help="number columns that share a name")
+    add("--delimiter", metavar="C", help="between cells: a character, tab or space")
+    add("--set-separator", metavar="C", help="between the members of a set")
+    add("--decimal", metavar="C", help="the decimal mark, . or ,")
+    add("--encoding", metavar="NAME", help="such as cp1252")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def input_options(args: argparse.Namespace, keep: str | None = None) -> dict[str, Any]:
+    """The keywords of `load` that the flags ask for, with the command line's rule for the decision."""
+    flags = vars(args) | {
+        "format": args.input_format,
+        "unmarked": "refuse" if keep in DECISION_FREE else "last",
+    }
+    switches = ("no_decision", "rename_duplicates")
+    return {
+        keyword: flags[keyword]
+        for keyword in LoadOptions.__annotations__
+        if flags[keyword] is not None and (flags[keyword] or keyword not in switches)
+    }
+
+
+def load_system(args: argparse.Namespace, path: str, keep: str | None) -> Source:
+    from satreduct.io.load import load
+
+    return load(path, **input_options(args, keep))

@@ -1,0 +1,92 @@
+"""Delimited text: CSV and its kin, with the quoting of RFC 4180."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from satreduct.errors import InputError
+from satreduct.io import layout
+from satreduct.io.batches import CELL_END, ROW_END, Batch, batch_size, too_long
+from satreduct.model.options import LoadOptions
+from satreduct.model.table import Table
+
+_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+_DELIMITERS = ",;\t|"
+_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n')
+_SET = re.compile(rb'\{[^{}"\n]+\}')
+_ENCLOSED = re.compile(r'"[^"]*"|\{[^{}"\n]+\}')
+_SHIELD = b"\xfe"  # stands in for a delimiter within braces; like the next, it is never part of UTF-8
+_SENTINEL = "\xfd"
+
+
+def read(data: bytes, options: LoadOptions, header: bool) -> Table:
+    """`header` says whether such a file has one, unless the user says otherwise."""
+    delimiter = options.get("delimiter")
+    if hint := _HINT.match(data):
+        delimiter, data = delimiter or hint[1].decode(), data[hint.end() - 1 :]
+    delimiter = _NAMES.get(delimiter.lower(), delimiter) if delimiter else _delimiter(data)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise InputError(f"--delimiter is one ASCII character, or tab or space, not {delimiter!r}")
+    return layout.table(_batches(data, delimiter.encode()), options.get("header"), header, "line")
+
+
+def _delimiter(data: bytes) -> str:
+    """The delimiter of the opening lines. CleverCSV, slow to import, chooses whenever there is a choice."""
+    opening = data[: data.find(b"\n", 1 << 14) + 1 or len(data)][: 1 << 20].decode(errors="ignore")
+    lines = [re.sub(" +", " ", line.strip(" ")) for line in _ENCLOSED.sub("x", opening).split("\n")]
+    lines = [line for line in lines if line and not line.startswith("# ")][:100]
+    present = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
+    if not present:
+        return " "
+    if len(present) == 1 and all(present[0] in line for line in lines):
+        return present[0]
+    import clevercsv
+
+    # Only the shape matters here. Quotes are gone, and other signs would be tried as quotes and escapes.
+    sample = re.sub(r"[^\w\n .,;\t|-]", "x", "\n".join(line[:2000] for line in lines))
+    dialect = clevercsv.Detector().detect(sample, delimiters=[*present, " "])
+    if dialect is None or not dialect.delimiter:
+        raise InputError("cannot tell what parts the cells; pass --delimiter, such as , or ; or tab or space")
+    return dialect.delimiter
+
+
+def _batches(data: bytes, delimiter: bytes) -> Iterator[Batch]:
+    start, line, size = 0, 1, 1 << 19
+    while start < len(data):
+        stop = data.find(b"\n", start + size) + 1 or len(data)
+        text = data[start:stop] if data[stop - 1] == ord("\n") else data[start:stop] + b"\n"
+        batch, open_line = _parse(text, delimiter, line)
+        if not open_line:
+            yield batch
+            line += text.count(b"\n")
+            start, size = stop, batch_size(text.count(delimiter, text.rfind(b"\n", 0, -1) + 1))
+        elif stop < len(data):
+            size *= 2
+        else:
+            raise InputError(f"line {open_line}: a quote is opened and never closed")
+
+
+def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]:
+    """Whole lines as a batch, and the line of a last row whose quote is still open."""
+    if delimiter == b" ":
+        text = b"\n".join([b" ".join(row.split()) for row in text.split(b"\n")])
+    if b"{" in text:
+        text = _SET.sub(lambda found: found[0].replace(delimiter, _SHIELD), text)
+    if b'"' not in text:
+        data = text.translate(bytes.maketrans(delimiter + b"\n" + _SHIELD, CELL_END + ROW_END + delimiter))
+        return Batch(data, np.arange(line, line + text.count(b"\n"))), None
+    # Latin-1 carries the bytes through the csv module unchanged.
+    source = [row + "\n" for row in (text.decode("latin-1") + _SENTINEL).split("\n")]
+    reader = csv.reader(source, delimiter=delimiter.decode(), skipinitialspace=delimiter != b" ")
+    rows, starts = [], [line]
+    try:
+        for row in reader:
+            rows.append("\0".join(row))
+            starts.append(line + reader.line_num)
+    except csv.Error:
+        raise too_long(starts[-1]) from None
+    closed = rows.pop() == _SENTINEL
+    data = ROW_END.decode("latin-1").join([*rows, ""]).encode("latin-1").replace(_SHIELD, delimiter)
+    return Batch(data, np.array(starts[:-2], np.intp)), None if closed else starts[-2]

@@ -1,0 +1,179 @@
+"""Finding the table among the rows of a file or sheet: titles, the header, and rows that are not data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from satreduct.errors import InputError
+from satreduct.io.batches import Batch, gather, is_remark
+from satreduct.model import limits
+from satreduct.model.decimals import is_number
+from satreduct.model.names import counted, quoted
+from satreduct.model.roles import ID_HEADERS
+from satreduct.model.table import MISSING, Cells, Table
+
+Row = Sequence[str]
+
+_HEADER_WORDS = {*ID_HEADERS, "class", "decision", "label", "target"} - {"", "u"}
+_TOTAL = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|average|mean):?|合计|合計|итого", re.IGNORECASE)
+
+
+def table(batches: Iterator[Batch], header: bool | None, usual: bool, unit: str) -> Table:
+    """`header` is the user's word on whether there is one, and `usual` the format's."""
+    first = next((batch for batch in batches if batch.data.strip(b"\0\xff \t")), None)
+    if first is None:
+        raise InputError("the file is empty")
+    cells_a_row = first.data.count(b"\0") // len(first.lines) + 1
+    limits.check_table(0, cells_a_row)
+    rows = first.rows(max(12, min(200, 20_000 // cells_a_row)))
+    headed = usual if header is None else header
+    top = _top(rows, headed)
+    body = [row for row in rows[top + 1 :] if not is_remark(row)]
+    names = _names(rows[top], body, headed)
+    place = f"{unit} {first.lines[top]}"
+    if header is None:
+        _check_header(names, [row for row in body if len(row) >= len(names)], headed, place)
+    columns, lines = gather(chain([first.after(top + headed)], batches), len(names), unit)
+    found = Table(names if headed else [""] * len(names), columns, lines, unit, typed=True)
+    if not len(lines):
+        raise InputError(f"there are no rows below the header in {place}")
+    _drop_blanks(found)
+    if headed:
+        _check_rows(found, body)
+    else:
+        found.names = [str(number + 1) for number in range(len(found.columns))]
+    if titles := [" ".join(filter(None, row)) for row in rows[:top] if any(row)]:
+        found.notices.append(
+            f"skipped {counted(len(titles), unit)} above the table, from {quoted(titles[0])}"
+        )
+    return found
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _extent(row: Row) -> int:
+    return max((place + 1 for place, cell in enumerate(row) if cell), default=0)
+
+
+def _top(rows: list[list[str]], headed: bool) -> int:
+    """The table's first row. Titles and export details above it fill few cells."""
+    length = Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)
+    if not length:
+        raise InputError("the file is empty")
+    usual = length[0][0]
+    width = max(_filled(row) for row in rows if len(row) == usual)
+    for top, row in enumerate(rows):
+        filled = _filled(row)
+        if not filled or (is_remark(row) and len(row) != usual):
+            continue
+        if not headed:  # a row of data may have many blanks, so only its length tells
+            if len(row) == usual or filled > 2:
+                return top
+        elif filled >= width - (not row[0]) or (2 * filled > width and not _set_apart(rows[top:], width)):
+            return top
+    return next(top for top, row in enumerate(rows) if any(row))
+
+
+def _set_apart(rows: list[list[str]], width: int) -> bool:
+    """Whether a blank row comes before any full one."""
+    return next((not any(row) for row in rows if not any(row) or _filled(row) >= width), False)
+
+
+def _names(first: list[str], body: list[list[str]], headed: bool) -> list[str]:
+    """The first row, as wide as the table. R writes no name above the names of the rows."""
+    labelled = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
+    if headed and labelled and len({row[0] for row in body}) == len(body) > 1:
+        return ["", *first]
+    if any(len(row) < len(first) for row in body):
+        return first[: max(map(_extent, [first, *(row[: len(first)] for row in body)]))]
+    return first
+
+
+def _numeric(cells: Sequence[str]) -> bool:
+    known = [cell for cell in cells if cell not in MISSING]
+    return bool(known) and all(map(is_number, known))
+
+
+def _check_header(first: Row, body: list[list[str]], headed: bool, place: str) -> None:
+    """Refuse a first row that looks unlike what the format takes it for."""
+    if not body:
+        return
+    alike = novel = titled = numeric = 0
+    for cell, *below in zip(first, *body, strict=False):
+        if _numeric(below):
+            numeric += 1
+            alike += is_number(cell) or cell in below
+            titled += not is_number(cell) and cell not in MISSING
+        elif cell in below:
+            alike += bool(cell)
+        else:
+            novel += 2 * len(set(below)) <= len(below) and cell not in MISSING
+    shown = quoted(", ".join(first[:8]))
+    counting = len(first) > 3 and any(
+        list(first) == [str(start + k) for k in range(len(first))] for start in (0, 1)
+    )
+    worded = any(cell.casefold() in _HEADER_WORDS for cell in first)
+    if headed and not (titled or counting or worded) and 2 * alike > _filled(first) - 1 and alike > 3 * novel:
+        raise InputError(
+            f"{place} looks like data, not like column names: {shown}; pass --no-header if it is data, "
+            "or --header if it names the columns"
+        )
+    if not headed and len(body) > 1 and (2 * titled > numeric or (not alike and 2 * novel > len(first))):
+        raise InputError(
+            f"{place} looks like column names, which a .data file does not have: {shown}; pass --header if it "
+            "names the columns, or --no-header if it is data"
+        )
+
+
+def _blank(cells: Cells) -> bool:
+    return not cells.pool.replace("\0", "").strip()
+
+
+def _drop_blanks(found: Table) -> None:
+    """Drop the rows that hold only spaces, and the columns that have neither a name nor a value."""
+    blank = np.ones(len(found.lines), bool)
+    for cells in found.columns:
+        blank &= cells.holding({""})
+        if not blank.any():
+            break
+    else:
+        found.columns = [cells.take(~blank) for cells in found.columns]
+        found.lines = found.lines[~blank]
+    kept = [c for c, cells in enumerate(found.columns) if found.names[c] or not _blank(cells)]
+    if not kept or not len(found.lines):
+        raise InputError("the table has no rows")
+    found.names, found.columns = [found.names[c] for c in kept], [found.columns[c] for c in kept]
+
+
+def _check_rows(found: Table, body: list[list[str]]) -> None:
+    """Refuse a second header, units and totals, which would otherwise count as objects."""
+    if len(found.lines) < 4 or len(body) < 4:
+        return
+    again = np.ones(len(found.lines), bool)
+    for name, cells in zip(found.names, found.columns, strict=True):
+        again &= cells.holding({name})
+        if not again.any():
+            break
+    else:
+        if max(map(len, found.names)) > 2:
+            raise InputError(f"{found.unit} {found.lines[again.argmax()]} repeats the header; delete it")
+    above_numbers = [cell for cell, *below in zip(*body, strict=False) if _numeric(below)]
+    units = [cell for cell in above_numbers if cell not in MISSING and not is_number(cell)]
+    bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in units)
+    if units and not any(map(is_number, above_numbers)) and (len(units) > 1 or bracketed):
+        raise InputError(
+            f"{found.unit} {found.lines[0]} has text such as {quoted(units[0])} above the numbers, like units "
+            "or a second header; delete it, or keep one row of names"
+        )
+    texts = found.columns[0].texts()
+    label = texts[found.columns[0].codes[-1]]
+    if _TOTAL.fullmatch(label) and above_numbers and found.columns[0].holding({label}).sum() == 1:
+        raise InputError(
+            f"{found.unit} {found.lines[-1]} starts with {quoted(label)}, like a row of totals; delete it, "
+            "or rename it if it is an object"
+        )

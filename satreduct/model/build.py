@@ -1,0 +1,151 @@
+"""From a table to a covering system."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from satreduct.errors import InputError
+from satreduct.model import limits, measures
+from satreduct.model.bits import Bools
+from satreduct.model.coding import Coder
+from satreduct.model.groups import Coverings, named_groups
+from satreduct.model.measures import Radius
+from satreduct.model.names import Numbered, counted, plain, quoted, some, tidy
+from satreduct.model.options import LoadOptions, several
+from satreduct.model.roles import Roles, column_names
+from satreduct.model.system import System
+from satreduct.model.table import MISSING, Cells, Table, Values
+
+_RULES = {
+    "value": "equal to each other and to nothing else (--missing value)",
+    "any": "matching every value (--missing any)",
+}
+
+
+def build(table: Table, options: LoadOptions, vector: Cells | None = None) -> System:
+    """The system of a table, which is used up. `vector` is a decision that was given apart from it."""
+    height = len(table.lines)
+    if not height:
+        raise InputError("the table has no rows")
+    limits.check_table(height, len(table.names))
+    if vector and len(vector.codes) != height:
+        raise InputError(
+            f"the decision has {counted(len(vector.codes), 'value')} for {counted(height, 'row')}"
+        )
+    names = column_names(table, bool(options.get("rename_duplicates")))
+    radii = measures.radii(options.get("radius"), names)
+    grouped = [column for _, members in named_groups(options.get("group"), names) for column in members]
+    roles = Roles.of(table, names, options, {*radii, *grouped})
+    coverings = Coverings.of(names, roles.used, options)
+    _check_radii(radii, names, roles, options)
+
+    markers = _markers(table, options)
+    labels = vector if roles.decision is None else table.columns[roles.decision]
+    kept, remarks = _kept_rows(table, roles, labels, markers, options)
+    objects = _objects(table, roles, kept)
+    if not kept.all():
+        table.lines = table.lines[kept]
+        labels = labels.take(kept) if labels else None
+        for column in roles.used:
+            table.columns[column] = table.columns[column].take(kept)
+
+    coder = Coder(table, options, markers)
+    name = "decision" if roles.decision is None else names[roles.decision]
+    decision = coder.decision(name, labels, roles.origin) if labels else None
+    columns = [coder.column(names[c], table.columns[c], radii.get(c), radii.get(None)) for c in roles.used]
+
+    if roles.id is not None and tidy(table.names[roles.id]):
+        remarks.insert(0, f"objects named by {quoted(names[roles.id])}")
+    if coder.missing_cells:
+        remarks.append(
+            f"{counted(coder.missing_cells, 'missing cell')}, {_RULES[options.get('missing') or 'value']}"
+        )
+    remarks += _measures(radii, names, coder, options)
+    notices = [*table.notices, *_cuts(coder.cuts), *coder.notices()]
+    if decision and len(decision.classes) > max(10, len(objects) // 2):
+        notices.append("most decision classes hold one object; if that is not the decision, see --decision")
+    return coverings.system(objects, columns, decision, remarks, notices)
+
+
+def _check_radii(
+    radii: dict[int | None, Radius], names: list[str], roles: Roles, options: LoadOptions
+) -> None:
+    for column in set(radii).difference(roles.used):
+        if column is not None:
+            raise InputError(
+                f"--radius: {quoted(names[column])} is the decision, names the objects or is ignored"
+            )
+    if None in radii and options.get("bins"):
+        raise InputError(
+            "--bins and a bare --radius both apply to every column of numbers; use --radius COL=R"
+        )
+
+
+def _markers(table: Table, options: LoadOptions) -> set[str]:
+    """The texts that stand for a missing cell. The empty one always does."""
+
+    def given(markers: object) -> set[str]:
+        return {plain(str(marker)).strip() for marker in several(markers)}
+
+    return {*MISSING, *table.markers, *given(options.get("na"))} - given(options.get("not_na")) | {""}
+
+
+def _kept_rows(
+    table: Table, roles: Roles, labels: Cells | None, markers: Collection[str], options: LoadOptions
+) -> tuple[Bools, list[str]]:
+    """The rows that stay, and what the account should say of the others."""
+
+    def lacking(cells: Cells) -> Bools:
+        values = Values.of(cells, markers)
+        return np.asarray(values.codes == len(values.texts))
+
+    kept = ~lacking(labels) if labels else np.ones(len(table.lines), bool)
+    if not kept.any():
+        raise InputError(f"no row has a value for the {roles.origin}; see --decision")
+    if not kept.all():
+        lines = table.lines[~kept]
+        places = f"{table.unit} {', '.join(map(str, lines[:5]))}{', ...' * (len(lines) > 5)}"
+        table.notices.append(f"left out {counted(len(lines), 'row')} without a decision value ({places})")
+    if options.get("missing") != "drop":
+        return kept, []
+    before = int(kept.sum())
+    for column in roles.used:
+        kept &= ~lacking(table.columns[column])
+    if not kept.any():
+        raise InputError("every row has a missing cell, so --missing drop leaves none")
+    dropped = before - int(kept.sum())
+    return kept, [
+        f"{counted(dropped, 'row')} with missing cells left out (--missing drop)"
+    ] if dropped else []
+
+
+def _objects(table: Table, roles: Roles, kept: Bools) -> Sequence[str]:
+    rows = np.flatnonzero(kept)
+    given = table.objects if roles.id is None else table.columns[roles.id].spelled()
+    if given is None:
+        return Numbered(rows + 1)
+    return tuple([tidy(given[row]) or f"x{row + 1}" for row in rows.tolist()])
+
+
+def _measures(
+    radii: dict[int | None, Radius], names: list[str], coder: Coder, options: LoadOptions
+) -> list[str]:
+    """The account of radii and bins."""
+    own = [f"{radius.text} on {quoted(names[c])}" for c, radius in radii.items() if c is not None]
+    parts = [some(own)] if own else []
+    if None in radii:
+        others = set(coder.measured).difference(names[c] for c in radii if c is not None)
+        parts.append(
+            f"{radii[None].text} on {counted(len(others), 'other column' if own else 'column')} of numbers"
+        )
+    remarks = ["radius " + ", ".join(parts)] if parts else []
+    if bins := options.get("bins"):
+        columns = counted(len(coder.cuts), "column")
+        remarks.append(f"{bins} bins of equal {options.get('binning') or 'width'} on {columns} of numbers")
+    return remarks
+
+
+def _cuts(cuts: list[str], most: int = 100) -> list[str]:
+    return (
+        cuts if len(cuts) <= most else [*cuts[:most], f"{len(cuts) - most:,} more columns are cut likewise"]
+    )

@@ -1,0 +1,235 @@
+"""Turning cells into columns: letter case, numbers, sets, and notices about what looks wrong."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from satreduct.errors import InputError
+from satreduct.model import decimals, measures
+from satreduct.model.columns import Codes, Column, SetColumn
+from satreduct.model.decimals import Numbers
+from satreduct.model.groups import Decision
+from satreduct.model.measures import Radius
+from satreduct.model.names import quoted, some
+from satreduct.model.options import LoadOptions
+from satreduct.model.table import MEMBER_END, Cells, Table, Values
+
+_ADVICE = {
+    "identifier": "a different value in every row, like an identifier, in {}; leave such columns out with "
+    "--ignore, or name the objects with --id",
+    "continuous": "continuous numbers are compared as plain values in {}; see --radius and --bins",
+    "mixed": "text among numbers in {}, so cells compare as text; if it marks a missing cell, pass it to --na",
+    "case": "values that differ only in letter case are kept apart in {}; --ignore-case merges them",
+    "alike": "values that differ only in spaces or final punctuation are kept apart in {}",
+    "empty": "no values at all in {}",
+}
+
+
+def set_column(name: str, codes: Codes, cells: Sequence[frozenset[int]], wildcard: bool) -> Column:
+    """A column of distinct sets. It is a plain one when no set is seen to hold another."""
+    column = SetColumn(name, codes, len(cells), wildcard, tuple(cells))
+    sizes = {len(cell) for cell in cells if min(cell) >= 0}
+    known = np.arange(min(len(cells) - wildcard, 500), dtype=codes.dtype)
+    if len(sizes) == 1 or (len(cells) <= 500 and column.near(known[:, None], known).sum() == len(known)):
+        return Column(name, codes, len(cells), wildcard)
+    return column
+
+
+@dataclass
+class Coder:
+    """Codes the columns of one table, and gathers what the user should hear about them."""
+
+    table: Table
+    options: LoadOptions
+    markers: Collection[str]
+    missing_cells: int = 0
+    measured: list[str] = field(default_factory=list)
+    cuts: list[str] = field(default_factory=list)
+    findings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def notices(self) -> list[str]:
+        return [_ADVICE[kind].format(some(places)) for kind, places in self.findings.items()]
+
+    def decision(self, name: str, cells: Cells, origin: str) -> Decision:
+        values, numbers = self._numbers(name, Values.of(cells, self.markers), None)
+        if not numbers:
+            values = self._words(name, values)
+            order = sorted(range(values.size), key=values.texts.__getitem__)
+            values = values.merged(np.argsort(order), sorted(values.texts))
+        return Decision(values.codes, values.texts, origin)
+
+    def column(self, name: str, cells: Cells, own: Radius | None, bare: Radius | None) -> Column:
+        values = Values.of(cells, self.markers)
+        if values.incomplete:
+            self.missing_cells += int(np.count_nonzero(values.codes == len(values.texts)))
+        wildcard = values.incomplete and self.options.get("missing") == "any"
+        radius, bins = own or bare, self.options.get("bins")
+        if not own and (sets := self._sets(name, values, cells.pool, wildcard)):
+            return sets
+        flag = "--radius" if radius else "--bins" if bins else None
+        values, numbers = self._numbers(name, values, flag)
+        if not numbers:
+            self._check_text(name, values, flag, bool(own))
+            values = self._words(name, values)
+        elif bins and not radius:
+            values, cuts = measures.binned(values, numbers, bins, self.options.get("binning") or "width")
+            self.cuts.append(
+                f"{quoted(name)} is cut at {some([*map(decimals.shown, cuts)], 20) or 'no value'}"
+            )
+        column = Column(name, values.codes, values.size, wildcard)
+        if numbers and radius:
+            self.measured.append(name)
+            return measures.with_radius(column, numbers, radius)
+        if not (numbers and bins):
+            self._note_spread(name, values, numbers)
+        return column
+
+    def _cell(self, name: str, values: Values, candidates: Collection[int]) -> str:
+        """The first cell that holds one of some values, and where it is."""
+        row = values.row_of(candidates)
+        text = quoted(values.texts[values.codes[row]])
+        return f"{self.table.unit} {self.table.lines[row]}, column {quoted(name)}: {text}"
+
+    @cached_property
+    def _decimal_commas(self) -> bool:
+        return decimals.shows_decimal_commas(self.table.columns)
+
+    def _numbers(self, name: str, values: Values, flag: str | None) -> tuple[Values, Numbers | None]:
+        """The column in rising order with its numbers, if it holds nothing else. `flag` needs them."""
+        found = decimals.readings(values.texts)
+        if mark := self.options.get("decimal"):
+            spellings = found.get(mark)
+        elif len(found) < 2 or found["."] == found[","]:
+            spellings = next(iter(found.values()), None)
+        else:  # only marks followed by three digits: 1,234 or 1.234
+            unsure = [value for value, text in enumerate(found["."]) if text != found[","][value]]
+            comma = "," in values.texts[unsure[0]]
+            spellings = found["," if comma else "."] if comma == self._decimal_commas else None
+            if flag and not spellings:
+                raise InputError(
+                    f"{self._cell(name, values, unsure)} may be a decimal or count thousands; "
+                    "name the decimal mark with --decimal . or --decimal ,"
+                )
+        if not spellings:
+            return values, None
+        try:
+            numbers, places = Numbers.of(spellings)
+        except OverflowError as error:
+            raise InputError(
+                f"{self._cell(name, values, error.args)} is past the limit: a number must be below 1e300, "
+                "with an exponent of at most three digits"
+            ) from None
+        texts = np.empty(len(numbers), object)
+        texts[places[::-1]] = values.texts[::-1]
+        return values.merged(places, texts.tolist()), numbers
+
+    def _check_text(self, name: str, values: Values, flag: str | None, required: bool) -> None:
+        """Text is refused where numbers are `required`, or where a flag would skip a column of numbers."""
+        if not values.texts:
+            return
+        quantities = np.fromiter(map(decimals.is_quantity, values.texts), bool)
+        if not required and not (
+            quantities.any() and 2 * values.counts()[quantities].sum() > values.counts().sum()
+        ):
+            return
+        forms = [decimals.NUMBER[mark] for mark in self.options.get("decimal") or ".,"]
+        odd = min(
+            ([v for v, text in enumerate(values.texts) if not f.fullmatch(text)] for f in forms), key=len
+        )
+        if flag:
+            raise InputError(
+                f"{self._cell(name, values, odd)} is not a number, and {flag} needs numbers; mend the cell, "
+                "pass it to --na if it marks a missing one, or leave the column out with --ignore"
+            )
+        if odd and 2 * len(odd) < len(values.texts):
+            self.findings["mixed"].append(f"{quoted(name)} ({quoted(values.texts[odd[0]])})")
+
+    def _words(self, name: str, values: Values) -> Values:
+        """A column of text, with letter case settled."""
+        if len(values.texts) < 2:
+            return values
+        if self.options.get("ignore_case"):
+            values = values.merged_by(map(_fold, values.texts))
+        self._check_spelling(name, values.texts)
+        return values
+
+    def _check_spelling(self, name: str, texts: list[str]) -> None:
+        """A word in two cases is most likely a slip, while codes such as Aa and AA may really differ."""
+        cased = _first_pair(texts, _fold("\0".join(texts)).split("\0"))
+        if cased and self.options.get("ignore_case") is None:
+            pair = " and ".join(map(quoted, cased))
+            if self.table.typed and all(map(_is_word, cased)):
+                raise InputError(
+                    f"column {quoted(name)} holds {pair}, which differ only in letter case; pass --ignore-case "
+                    "if they are one value, or --match-case if they are two"
+                )
+            self.findings["case"].append(f"{quoted(name)} ({pair})")
+        if alike := _first_pair(texts, [" ".join(text.split()).rstrip(".,;") or text for text in texts]):
+            self.findings["alike"].append(f"{quoted(name)} ({' and '.join(map(quoted, alike))})")
+
+    def _sets(self, name: str, values: Values, pool: str, wildcard: bool) -> Column | None:
+        """The column, if any of its cells is a set."""
+        separator = self.options.get("set_separator")
+        if "{" not in pool and not (separator and separator in pool):
+            return None
+        members = [_members(text, separator) for text in values.texts]
+        if all(found == [text] for found, text in zip(members, values.texts, strict=True)):
+            return None
+        if self.options.get("ignore_case"):
+            members = [[_fold(member) for member in found] for found in members]
+        number: dict[str, int] = {}
+        sets = [frozenset(number.setdefault(member, len(number)) for member in found) for found in members]
+        self._check_spelling(name, list(number))
+        cells = [*dict.fromkeys(sets), *[frozenset([-1])] * values.incomplete]
+        return set_column(name, values.merged_by(sets).codes, cells, wildcard)
+
+    def _note_spread(self, name: str, values: Values, numbers: Numbers | None) -> None:
+        rows, distinct = len(values.codes), len(values.texts)
+        whole = numbers is None or bool((numbers.floats % 1 == 0).all())
+        if not distinct:
+            self.findings["empty"].append(quoted(name))
+        elif whole and distinct == rows >= (10 if numbers else 4):
+            self.findings["identifier"].append(quoted(name))
+        elif numbers and distinct > (max(20, min(rows // 4, 100)) if whole else 10):
+            self.findings["continuous"].append(quoted(name))
+        elif not numbers and distinct > max(20, 0.95 * rows):
+            self.findings["identifier"].append(f"{quoted(name)} (nearly)")
+
+
+def _members(text: str, separator: str | None) -> list[str]:
+    """A cell's members. Within braces, commas or semicolons part them unless the user names a separator."""
+    inner = text[1:-1] if text.startswith("{") and text.endswith("}") else None
+    if inner is not None and MEMBER_END in inner:
+        parts = inner.split(MEMBER_END)
+    elif separator:
+        parts = (text if inner is None else inner).split(separator)
+    elif inner is not None:
+        parts = [part.strip().strip("'\"") for part in inner.split(";" if ";" in inner else ",")]
+    else:
+        parts = [text]
+    return [member for part in parts if (member := part.strip())] or [text]
+
+
+def _fold(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+
+
+def _is_word(text: str) -> bool:
+    """Whether a text is written as words are, in lower case, in capitals, or with capitals in front."""
+    ordinary = text in (text.lower(), text.upper(), text.capitalize(), text.title())
+    return ordinary and (len(set(re.findall(r"[^\W\d_]", _fold(text)))) > 2 or text.lower() in ("no", "off"))
+
+
+def _first_pair(texts: list[str], keys: list[str]) -> tuple[str, str] | None:
+    """Two texts with the same key."""
+    if len(set(keys)) < len(keys):
+        first: dict[str, str] = {}
+        for text, key in zip(texts, keys, strict=True):
+            if first.setdefault(key, text) != text:
+                return first[key], text
+    return None

@@ -1,0 +1,34 @@
+"""The most that an input may hold. Each limit is far above real use, and is checked before the work."""
+
+from satreduct.errors import InputError
+
+BYTES = 2_000_000_000
+ROWS = 20_000_000
+COLUMNS = 200_000
+CELLS = 500_000_000
+CELL_BYTES = 100_000
+COVERINGS = 1_000_000
+GROUP_MEMBERS = 20_000_000
+BINS = 10_000
+SHEET_CELLS = 50_000_000
+CLAUSE_BITS = 8_000_000_000
+
+
+def check(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"too many {what}: the limit is {limit:,}")
+
+
+def check_table(rows: int, columns: int) -> None:
+    check(rows, ROWS, "rows")
+    check(columns, COLUMNS, "columns")
+    check(rows * columns, CELLS, "cells")
+
+
+def check_classes(classes: int, rows: int) -> None:
+    """Sums of squared class numbers are held in floats, and have to be exact."""
+    if classes**2 * rows >= 2**53:
+        raise InputError(
+            f"the decision has {classes:,} classes in {rows:,} rows, and classes² × rows must stay below "
+            "2^53; name a column of classes with --decision"
+        )

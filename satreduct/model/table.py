@@ -1,0 +1,129 @@
+"""A table as a reader found it, and its columns once their values are cleaned."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satreduct.model.bits import Bools, Indices
+from satreduct.model.columns import Codes
+from satreduct.model.names import plain
+
+Integers = NDArray[np.integer[Any]]
+
+MISSING = ("", "?", "*", "NA", "N/A", "NaN", "nan", "{}")
+MEMBER_END = "\x1f"
+"""Ends each member in the text of a set that came from Python, where members may hold commas."""
+
+
+def narrow(codes: Integers, size: int) -> Codes:
+    return codes.astype(np.min_scalar_type(size), copy=False)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column as typed. `pool` holds texts, each ended by NUL, and `codes` picks one for every row.
+
+    Every text is in use, and some may repeat. One string takes far less memory than a million.
+    """
+
+    pool: str
+    codes: Integers
+
+    @classmethod
+    def coded(cls, texts: Iterable[str], codes: Integers) -> "Cells":
+        return cls("".join([text.replace("\0", "") + "\0" for text in texts]), codes)
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "Cells":
+        seen: dict[str, int] = {}
+        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.intp)
+        return cls.coded(seen, narrow(codes, len(seen)))
+
+    def texts(self) -> list[str]:
+        return list(map(str.strip, plain(self.pool).split("\0")[:-1]))
+
+    def holding(self, wanted: Collection[str]) -> Bools:
+        """The rows whose cell is one of some texts."""
+        return np.fromiter(map(wanted.__contains__, self.texts()), bool)[self.codes]
+
+    def spelled(self) -> list[str]:
+        return list(map(self.texts().__getitem__, self.codes.tolist()))
+
+    def take(self, rows: Indices | Bools) -> "Cells":
+        codes = self.codes[rows]
+        used = np.bincount(codes) > 0
+        if len(used) == self.pool.count("\0") and used.all():
+            return Cells(self.pool, codes)
+        texts = compress(self.pool.split("\0"), used.tolist())
+        return Cells("\0".join([*texts, ""]), narrow(np.cumsum(used) - 1, len(used))[codes])
+
+
+@dataclass
+class Table:
+    """Named columns of equal height.
+
+    `lines` tells where each row stands in the source, counted in `unit`s. The format may mark a `decision`,
+    columns that are `unused`, and missing `markers` of its own, and may name the `objects`. Cells that are
+    `typed` by hand are held to a stricter check than those that were declared or came from Python.
+    """
+
+    names: list[str]
+    columns: list[Cells]
+    lines: Integers
+    unit: str = "line"
+    decision: int | None = None
+    unused: Collection[int] = ()
+    markers: Collection[str] = ()
+    objects: Sequence[str] | None = None
+    typed: bool = False
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column's distinct values, and each row's code. A missing cell has the code `len(texts)`."""
+
+    texts: list[str]
+    codes: Codes
+    incomplete: bool
+
+    @classmethod
+    def of(cls, cells: Cells, markers: Iterable[str]) -> "Values":
+        texts = cells.texts()
+        seen = dict.fromkeys(markers, -1)
+        if "{}" in seen:
+            seen.update(dict.fromkeys(re.findall(r"\{\s+\}", cells.pool), -1))
+        first = np.fromiter(map(seen.setdefault, texts, count()), np.intp, len(texts))
+        fresh = first == np.arange(len(texts))
+        size = int(fresh.sum())
+        lookup = np.append(np.cumsum(fresh) - 1, size)[first]
+        codes = narrow(lookup, size + 1).take(cells.codes)
+        return cls(list(compress(texts, fresh.tolist())), codes, bool(first.min() < 0))
+
+    @property
+    def size(self) -> int:
+        return len(self.texts) + self.incomplete
+
+    def merged(self, places: Integers, texts: list[str]) -> "Values":
+        """The column in which value v has become `texts[places[v]]`."""
+        lookup = narrow(np.append(places, len(texts)), len(texts) + self.incomplete)
+        return Values(texts, lookup.take(self.codes), self.incomplete)
+
+    def merged_by(self, keys: Iterable[object]) -> "Values":
+        """The column in which values with equal keys are one, spelled as the first of them."""
+        first: dict[object, int] = {}
+        spelling, places = np.unique(list(map(first.setdefault, keys, count())), return_inverse=True)
+        return self.merged(places, [self.texts[value] for value in spelling.tolist()])
+
+    def counts(self) -> Indices:
+        """How many rows hold each value."""
+        return np.bincount(self.codes)[: len(self.texts)]
+
+    def row_of(self, values: Iterable[int]) -> int:
+        """The first row that holds one of some values."""
+        return int(np.isin(self.codes, list(values)).argmax())
