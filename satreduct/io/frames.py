@@ -17,6 +17,8 @@ _NULLS = ("NAType", "NaTType", "MaskedConstant", "NoneType")
 def read(source: Any, header: bool | None) -> Table:
     """Arrays and lists have no header unless `header` says so."""
     objects = None
+    names: Sequence[object]
+    columns: Sequence[Any]
     if hasattr(source, "collect_schema") and hasattr(source, "collect"):
         source = source.collect()
     if hasattr(source, "iloc") and source.ndim == 2:

@@ -170,6 +170,13 @@ def _table(data: bytes, form: str, extension: str, options: LoadOptions) -> Tabl
         from satreduct.io import delimited
 
         return delimited.read(data, options, header=extension != ".data")
-    from satreduct.io import declared
+    from satreduct.io import arff, rough
 
-    return declared.READERS[form](data.decode())
+    readers = {
+        "arff": arff.read,
+        "keel": arff.read,
+        "rseslib": rough.rseslib,
+        "isf": rough.isf,
+        "lers": rough.lers,
+    }
+    return readers[form](data.decode())

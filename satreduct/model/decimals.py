@@ -114,7 +114,7 @@ class Numbers:
         """For each number, the place of the last one that exceeds it by at most the radius."""
         radius = min(radius, self.span)
         if scale := self._scale():
-            whole = np.rint(self.floats * scale).astype(np.int64)
+            whole: NDArray[np.int64] = np.rint(self.floats * scale).astype(np.int64)
             return np.searchsorted(whole, whole + int(radius * scale), "right") - 1
         bounds = self.floats + float(radius)
         slack = 4 * np.spacing(np.abs(self.floats) + float(radius))
@@ -123,7 +123,7 @@ class Numbers:
         least = np.maximum(least, np.arange(1, len(self) + 1))
         for place in np.flatnonzero(least < most).tolist():
             least[place] = bisect_right(self, self[place] + radius, least[place], most[place])
-        return least - 1
+        return np.asarray(least - 1)
 
     def _scale(self) -> int | None:
         """A power of ten that makes every number a whole one of few digits, if there is one."""

@@ -35,6 +35,7 @@ class Radius:
 
 def radii(given: Any, names: Sequence[str]) -> dict[int | None, Radius]:
     """The radius of each column that has its own, and under None the bare one."""
+    pairs: list[tuple[Any, ...]]
     if isinstance(given, Mapping):
         pairs = list(given.items())
     else:

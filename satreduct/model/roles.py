@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from satreduct.errors import InputError
-from satreduct.model.names import quoted, tidy
+from satreduct.model.names import quoted, some, tidy
 from satreduct.model.options import LoadOptions, locate, locate_all
 from satreduct.model.table import Cells, Table
 
@@ -54,8 +54,12 @@ class Roles:
                 other = "--ignore" if decision in ignored else "--id"
                 raise InputError(f"{quoted(names[decision])} is given to both --decision and {other}")
         open_question = key is None and not options.get("no_decision")
-        if open_question and table.decision not in (None, id_column, *ignored):
-            decision, how = table.decision, " (marked in the file)"
+        marked = [column for column in table.decisions if column != id_column and column not in ignored]
+        if open_question and len(marked) > 1:
+            several = some([quoted(names[column]) for column in marked])
+            raise InputError(f"the file marks several decisions, {several}; --ignore all but one")
+        if open_question and marked:
+            decision, how = marked[0], " (marked in the file)"
         left_out = {id_column, decision, *ignored, *(c for c in table.unused if c not in wanted)}
         if 0 not in (decision, id_column, *wanted) and _names_objects(table, 0):
             left_out.add(0)

@@ -67,7 +67,7 @@ class Cells:
 class Table:
     """Named columns of equal height.
 
-    `lines` tells where each row stands in the source, counted in `unit`s. The format may mark a `decision`,
+    `lines` tells where each row stands in the source, counted in `unit`s. The format may mark `decisions`,
     columns that are `unused`, and missing `markers` of its own, and may name the `objects`. Cells that are
     `typed` by hand are held to a stricter check than those that were declared or came from Python.
     """
@@ -76,7 +76,7 @@ class Table:
     columns: list[Cells]
     lines: Integers
     unit: str = "line"
-    decision: int | None = None
+    decisions: Sequence[int] = ()
     unused: Collection[int] = ()
     markers: Collection[str] = ()
     objects: Sequence[str] | None = None
