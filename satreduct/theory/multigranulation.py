@@ -30,6 +30,9 @@ def model_of(criterion: str) -> Model:
 def approximations(
     model: Model, space: Space, selection: int, sets: Sequence[Objects]
 ) -> list[Approximation]:
-    """The approximation of each set under a selection."""
-    each = [Neighbourhoods(space, 1 << c).approximations(sets) for c in bits.members(selection)]
-    return [model([row[j] for row in each], space.universe) for j in range(len(sets))]
+    """The approximation of each set under a selection, taking in one covering at a time."""
+    found = [model([], space.universe)] * len(sets)
+    for c in bits.members(selection):
+        more = Neighbourhoods(space, 1 << c).approximations(sets)
+        found = [model(pair, space.universe) for pair in zip(found, more, strict=True)]
+    return found

@@ -3,7 +3,7 @@
 The paper's features are the coverings of a selection, and its level r takes them r at a time.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
@@ -23,16 +23,10 @@ def family(space: Space, features: int, r: int) -> set[Objects]:
     return {part for chosen in taken(features, r) for part in EquivalenceClasses(space, chosen).distinct()}
 
 
-def classical(
-    space: Space, features: int, r: int, sets: Sequence[Objects], pulse: Callable[[], None] = lambda: None
-) -> list[Approximation]:
-    """For each set X, the union of the classes of N_r(F) inside X, and that of the classes that meet X.
-
-    `pulse` is called before each selection is tried, and may raise to stop the work.
-    """
+def classical(space: Space, features: int, r: int, sets: Sequence[Objects]) -> list[Approximation]:
+    """For each set X, the union of the classes of N_r(F) inside X, and that of the classes that meet X."""
     found = [Approximation(0, 0)] * len(sets)
     for chosen in taken(features, r):
-        pulse()
         more = EquivalenceClasses(space, chosen).approximations(sets)
         found = [
             Approximation(a.lower | b.lower, a.upper | b.upper) for a, b in zip(found, more, strict=True)
@@ -40,16 +34,13 @@ def classical(
     return found
 
 
-def generalized(
-    space: Space, features: int, sets: Sequence[Objects], pulse: Callable[[], None] = lambda: None
-) -> Iterator[list[Approximation]]:
+def generalized(space: Space, features: int, sets: Sequence[Objects]) -> Iterator[list[Approximation]]:
     """Levels r = 1, 2, ...: the union of X's interiors and the intersection of its closures, 1 ≤ |B| ≤ r."""
     found = [Approximation(0, space.universe)] * len(sets)
     for r in range(1, features.bit_count() + 1):
         for chosen in taken(features, r):
             if not any(a.boundary for a in found):
                 break
-            pulse()
             more = Topology(space, chosen).approximations(sets)
             found = [
                 Approximation(a.lower | b.lower, a.upper & b.upper) for a, b in zip(found, more, strict=True)

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from satreduct import clock
 from satreduct.model.bits import Indices
 from satreduct.model.columns import Column
 from satreduct.model.system import System
@@ -34,7 +35,10 @@ class Space:
 
     @cached_property
     def classes(self) -> list[Objects]:
-        return [as_set(np.asarray(self.system.decision == j)) for j in range(len(self.system.classes))]
+        return [self.class_(j) for j in range(len(self.system.classes))]
+
+    def class_(self, j: int) -> Objects:
+        return as_set(np.asarray(self.system.decision == j))
 
 
 def _near(column: Column, converse: bool, code: int) -> Objects:
@@ -91,14 +95,17 @@ class Family:
             return np.array(
                 [np.bincount(kinds[as_flags(other, size)], minlength=size)[kinds] for other in sets]
             )
-        neighbourhoods = map(self.of, self.representatives.tolist())
-        counts = [[(near & other).bit_count() for other in sets] for near in neighbourhoods]
-        return np.array(counts, np.intp).T[:, self.kinds]
+        counts = np.empty((len(self.representatives), len(sets)), np.intp)
+        for kind, near in enumerate(map(self.of, self.representatives.tolist())):
+            clock.check()
+            counts[kind] = [(near & other).bit_count() for other in sets]
+        return counts.T[:, self.kinds]
 
     def approximations(self, sets: Sequence[Objects]) -> list[Approximation]:
         """For each set X, the lower {x : N(x) ⊆ X} and the upper {x : N(x) ∩ X ≠ ∅}."""
         found = []
         for start in range(0, len(sets), _SETS_AT_ONCE):
+            clock.check()
             size, *inside = self.overlaps([self.space.universe, *sets[start : start + _SETS_AT_ONCE]])
             found += [Approximation(as_set(count == size), as_set(count > 0)) for count in inside]
         return found

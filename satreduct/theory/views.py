@@ -59,7 +59,7 @@ def _changes(system: Source, target: Target) -> Changes:
 
 
 def _classes(space: Space, target: Target) -> list[Objects]:
-    return space.classes if target.only_class is None else [space.classes[target.only_class]]
+    return space.classes if target.only_class is None else [space.class_(target.only_class)]
 
 
 def _watched(system: Source, target: Target) -> Objects:

@@ -1,0 +1,330 @@
+"""What a selection of coverings says about the decision classes, or about any sets of objects."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import compress
+
+import numpy as np
+
+from satreduct import clock
+from satreduct.errors import InputError
+from satreduct.model import bits
+from satreduct.model.system import Source, System, find
+from satreduct.model.target import CRITERIA, MULTIGRANULATION, Target
+from satreduct.theory import multigranulation, near
+from satreduct.theory.evidence import Unions, probability
+from satreduct.theory.neighbourhoods import Neighbourhoods, Space
+from satreduct.theory.sets import Approximation, Objects, as_flags, as_set, union
+from satreduct.theory.topology import Topology
+
+Names = tuple[str, ...]
+
+LIMIT = 100  # focal sets or open sets, unless more are asked for
+_MOST_NAMES = 1 << 26  # objects x classes, since each class's upper approximation may name every object
+
+# What is small enough to be shown unasked.
+_FEW_NEIGHBOURHOODS = 120  # objects x coverings
+_FEW_OBJECTS = 20
+_FEW_FEATURES = 6
+_QUICK = 20_000  # objects x the coverings or selections that each is looked up under
+
+
+@dataclass(frozen=True)
+class Rough:
+    """A set's approximations. `accuracy` is |lower| / |upper|, and 1 for the empty set."""
+
+    lower: Names
+    upper: Names
+    boundary: Names
+    accuracy: Fraction
+
+
+@dataclass(frozen=True)
+class Level:
+    """The near-set approximations from r coverings at a time."""
+
+    r: int
+    classical: Rough
+    generalized: Rough
+
+
+@dataclass(frozen=True)
+class Approximated(Rough):
+    """One set. Only the pessimistic model has a `belief` and a `plausibility`."""
+
+    members: Names
+    belief: Fraction | None
+    plausibility: Fraction | None
+    levels: tuple[Level, ...]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Around one object: N_c(x) for `each` covering, their `union` and `intersection`, and the smallest
+    open set. `membership` is the share of the intersection that lies in each approximated set.
+    """
+
+    object: str
+    each: dict[str, Names]
+    union: Names
+    intersection: Names
+    smallest_open: Names
+    membership: dict[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Mass:
+    """The heaviest focal sets with their masses, out of `count`."""
+
+    focal: tuple[tuple[Names, Fraction], ...]
+    count: int
+    complete: bool
+
+
+@dataclass(frozen=True)
+class Approximations:
+    """The result of `approximate`. A part that was not computed is None or empty.
+
+    `model` is pessimistic, optimistic, classical or topological. `dependency` is the share of the objects
+    in some class's lower approximation, and `inconsistent` counts the objects whose N_B(x) meets another
+    class. `complete` is false if the timeout cut the levels short.
+    """
+
+    keep: str
+    model: str
+    objects: int
+    selection: Names
+    sets: dict[str, Approximated]
+    dependency: Fraction | None
+    inconsistent: int | None
+    neighbourhoods: tuple[Surroundings, ...]
+    mass: Mass | None
+    open_sets: tuple[Names, ...] | None
+    complete: bool
+    notices: tuple[str, ...]
+
+
+def approximate(
+    system: Source,
+    of: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
+    *,
+    using: str | Iterable[str] | None = None,
+    keep: str | None = None,
+    class_: object = None,
+    around: str | Iterable[str] | None = None,
+    mass: bool | None = None,
+    levels: int | None = None,
+    open_sets: bool = False,
+    limit: int | None = None,
+    timeout: float | None = None,
+) -> Approximations:
+    """Approximate the decision classes, one `class_`, or a set `of` objects (or a dict of named sets).
+
+    `using` selects coverings, and `keep` is the criterion whose approximations are taken. The rest is
+    computed unasked only on small systems: the neighbourhoods `around` objects, the `mass` function, and
+    the near-set `levels` up to the one given. `open_sets` lists the topology. `limit` bounds the lists of
+    focal and open sets, and `timeout` the seconds spent on levels.
+    """
+    keep = _checked(system, keep, levels=levels, limit=limit, timeout=timeout)
+    assert isinstance(system, System)
+    limit = LIMIT if limit is None else limit
+    study = _Study(system, system.everything if using is None else system.selection(using), keep)
+    sets = study.sets(of, class_)
+    size, width = study.space.size, study.selection.bit_count()
+    if around is None:
+        few = size <= _FEW_OBJECTS and size * width <= _FEW_NEIGHBOURHOODS
+        shown = range(size) if few else list[int]()
+    else:
+        shown = study.places(around)
+    if mass is None:
+        mass = study.model == "pessimistic" and 0 < size * width <= _QUICK
+    elif mass and (study.model != "pessimistic" or not width):
+        raise InputError("--mass needs a pessimistic criterion and at least one covering")
+    if levels is None:
+        levels = width if width <= _FEW_FEATURES and size << width <= _QUICK else 0
+    levels = min(levels, width) if sets else 0
+    reached = study.levels(list(sets.values()), levels, timeout)
+    found = study.approximations(list(sets.values()))
+    dependency = study.dependency()
+    opens = study.open_sets(limit) if open_sets else None
+    notices = [*study.notices(dependency)]
+    if not sets:
+        notices.append(
+            "there is no decision, so no classes are approximated; name a set of objects with --of"
+        )
+    if open_sets and opens is None:
+        notices.append(f"the topology has more than {limit:,} open sets, so none is listed; see --limit")
+    return Approximations(
+        keep=keep,
+        model=study.model,
+        objects=size,
+        selection=system.names(study.selection),
+        sets={
+            name: study.approximated(objects, found[j], tuple(level[j] for level in reached))
+            for j, (name, objects) in enumerate(sets.items())
+        },
+        dependency=dependency,
+        inconsistent=study.inconsistent(),
+        neighbourhoods=tuple(study.surroundings(x, sets) for x in shown),
+        mass=study.mass(limit) if mass else None,
+        open_sets=opens,
+        complete=len(reached) == levels,
+        notices=tuple(notices),
+    )
+
+
+def _checked(system: Source, keep: str | None, **amounts: float | None) -> str:
+    """The criterion. Any of them approximates a given set, so none needs a decision here."""
+    if isinstance(system, Source) and not isinstance(system, System):
+        raise InputError("a hypergraph has no neighbourhoods, so there is nothing to approximate")
+    for name, amount in amounts.items():
+        if amount is not None and not amount >= 0:
+            raise InputError(f"--{name} must be zero or more, not {amount}")
+    keep = CRITERIA[0] if keep is None else keep
+    if (keep not in CRITERIA or not isinstance(system, System)) and Target.of(system, keep).custom:
+        raise InputError(f"{keep} defines views, not approximations; choose from {', '.join(CRITERIA)}")
+    return keep
+
+
+class _Study:
+    """The definitions of `theory` under one selection and one model, with names put back."""
+
+    def __init__(self, system: System, selection: int, keep: str) -> None:
+        self.system = system
+        self.space = Space(system)
+        self.selection = selection
+        self.keep = keep
+        self.topology = Topology(self.space, selection)
+        self.unions = Unions(self.space, selection)
+        self.names = cache(self._names)
+        self._classes = self.space.classes if self.space.size * len(system.classes) <= _MOST_NAMES else []
+        self._found: dict[Objects, Approximation] = {}
+        if keep in MULTIGRANULATION:
+            self.model = keep.partition("-")[0]
+        else:
+            self.model = "topological" if keep == "topology" else "classical"
+
+    @cached_property
+    def _objects(self) -> list[str]:
+        return list(self.system.objects)
+
+    def _names(self, objects: Objects) -> Names:
+        return tuple(compress(self._objects, as_flags(objects, self.space.size).tolist()))
+
+    def places(self, names: str | Iterable[str]) -> list[int]:
+        """The objects with any of these names, which several may share."""
+        known = set(self._objects)
+        wanted = {
+            name if name in known else self._objects[find("object", name, self._objects)]
+            for name in map(str, [names] if isinstance(names, str) else names)
+        }
+        return [x for x, name in enumerate(self._objects) if name in wanted]
+
+    def sets(
+        self, of: Iterable[str] | Mapping[str, Iterable[str]] | None, class_: object
+    ) -> dict[str, Objects]:
+        if of is None and class_ is None:
+            if self.system.classes and not self._classes:
+                raise InputError(
+                    f"{len(self.system.classes):,} classes of {self.space.size:,} objects are too many to "
+                    "approximate at once; choose with --class or --of, or name another --decision"
+                )
+            return dict(zip(self.system.classes, self._classes, strict=True))
+        sets = {}
+        if class_ is not None:
+            if self.system.decision is None:
+                raise InputError("--class needs a decision; name a set of objects with --of")
+            j = Target.of(self.system, class_=class_).only_class or 0
+            sets[self.system.classes[j]] = self.space.class_(j)
+        if of is not None:
+            for name, members in (of if isinstance(of, Mapping) else {"X": of}).items():
+                sets[str(name)] = as_set(np.isin(np.arange(self.space.size), self.places(members)))
+        return sets
+
+    def approximations(self, sets: list[Objects]) -> list[Approximation]:
+        """Those of the classes are found in the same pass, for the dependency degree."""
+        if new := list({*sets, *self._classes} - self._found.keys()):
+            if self.keep in MULTIGRANULATION:
+                model = multigranulation.model_of(self.keep)
+                found = multigranulation.approximations(model, self.space, self.selection, new)
+            else:
+                family = self.topology if self.keep == "topology" else self.topology.neighbourhoods
+                found = family.approximations(new)
+            self._found.update(zip(new, found, strict=True))
+        return [self._found[objects] for objects in sets]
+
+    def _certain(self) -> Objects:
+        return union(found.lower for found in self.approximations(self._classes))
+
+    def dependency(self) -> Fraction | None:
+        return probability(self.space, self._certain()) if self._classes else None
+
+    def inconsistent(self) -> int | None:
+        if not self._classes or self.model != "classical":
+            return None
+        return self.space.size - self._certain().bit_count()
+
+    def notices(self, dependency: Fraction | None) -> Iterator[str]:
+        if dependency == 0 and self.keep in MULTIGRANULATION:
+            yield (
+                f"every class has an empty {self.model} lower approximation. The model is meant for "
+                "coverings that are each informative: try --group, --subsets or --keep positive-region"
+            )
+
+    def rough(self, found: Approximation) -> Rough:
+        return Rough(
+            self.names(found.lower), self.names(found.upper), self.names(found.boundary), found.accuracy
+        )
+
+    def approximated(self, objects: Objects, found: Approximation, levels: tuple[Level, ...]) -> Approximated:
+        evidence = self.model == "pessimistic"
+        return Approximated(
+            **vars(self.rough(found)),
+            members=self.names(objects),
+            belief=probability(self.space, found.lower) if evidence else None,
+            plausibility=probability(self.space, found.upper) if evidence else None,
+            levels=levels,
+        )
+
+    def levels(self, sets: list[Objects], top: int, timeout: float | None) -> list[list[Level]]:
+        """Each level that is finished in time, for all the sets."""
+        reached = []
+        generalized = near.generalized(self.space, self.selection, sets)
+        with suppress(clock.TimeUp), clock.until(clock.after(timeout)):
+            for r in range(1, top + 1):
+                pairs = zip(
+                    near.classical(self.space, self.selection, r, sets), next(generalized), strict=True
+                )
+                reached.append([Level(r, self.rough(old), self.rough(new)) for old, new in pairs])
+        return reached
+
+    def surroundings(self, x: int, sets: dict[str, Objects]) -> Surroundings:
+        joint = self.topology.neighbourhoods
+        return Surroundings(
+            object=self._objects[x],
+            each={
+                self.system.coverings[c]: self.names(Neighbourhoods(self.space, 1 << c).of(x))
+                for c in bits.members(self.selection)
+            },
+            union=self.names(self.unions.of(x)),
+            intersection=self.names(joint.of(x)),
+            smallest_open=self.names(self.topology.of(x)),
+            membership={name: joint.membership(x, objects) for name, objects in sets.items()},
+        )
+
+    def mass(self, limit: int) -> Mass:
+        masses = self.unions.masses()
+        focal = tuple((self.names(self.unions.of(x)), share) for x, share in masses[:limit])
+        return Mass(focal, len(masses), complete=len(focal) == len(masses))
+
+    def open_sets(self, limit: int) -> tuple[Names, ...] | None:
+        opens = self.topology.open_sets(limit)
+        if opens is None:
+            return None
+        flags = {objects: (~as_flags(objects, self.space.size)).tobytes() for objects in opens}
+        return tuple(
+            map(self.names, sorted(opens, key=lambda objects: (objects.bit_count(), flags[objects])))
+        )

@@ -1,0 +1,168 @@
+"""The heuristics against their descriptions, carried out on the oracle."""
+
+import json
+import pickle
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import oracle
+import pytest
+
+from satreduct import clock
+from satreduct.analysis.greedy import ALGORITHMS, greedy
+from satreduct.cli.main import run
+from satreduct.errors import InputError
+from satreduct.io.load import load
+from satreduct.model.target import Target
+from satreduct.theory import evidence
+from satreduct.theory.greedy import algorithm_2_answer
+from satreduct.theory.neighbourhoods import Space
+from satreduct.theory.views import Definitions
+
+HOUSES = Path(__file__).parents[1] / "data" / "houses.csv"
+
+
+@pytest.fixture
+def houses():
+    return load(HOUSES, decision="opinion")
+
+
+def expected(case, algorithm, question):
+    """The answer of each way to break ties, beginning with that of always taking the first."""
+    everything = frozenset(case.coverings)
+    preserving = {frozenset(s) for s in oracle.selections(case) if oracle.preserves(case, s, **question)}
+    if algorithm == "elimination":
+        selection = everything
+        for c in case.coverings:
+            selection -= {c} if selection - {c} in preserving else set()
+        return [selection]
+    hitting = [set(s) for s in oracle.selections(case) if everything - set(s) not in preserving]
+    clauses = [clause for clause in hitting if not any(other < clause for other in hitting)]
+
+    def cost(selection):
+        if algorithm == "johnson":
+            return sum(not clause & selection for clause in clauses)
+        return len(oracle.changed(case, selection, **question))
+
+    answers = {}
+
+    def follow(selection):
+        if selection not in answers:
+            answers[selection] = selection in preserving
+            costs = {c: cost(selection | {c}) for c in case.coverings if c not in selection}
+            for c in [] if answers[selection] else costs:
+                if costs[c] == min(costs.values()):
+                    follow(selection | {c})
+
+    follow(frozenset(c for c in everything if algorithm == "belief" and everything - {c} not in preserving))
+    return [selection for selection, done in answers.items() if done]
+
+
+@pytest.mark.parametrize("keep", oracle.MONOTONE)
+def test_answers_and_verdicts(tmp_path, keep):
+    rng = random.Random(keep)
+    for _ in range(15):
+        case = oracle.random_case(rng)
+        system, question = load(case.write(tmp_path), **case.options), oracle.random_question(rng, case, keep)
+        reducts = oracle.reducts(case, **question)
+        for algorithm in ALGORITHMS:
+            found = greedy(system, algorithm=algorithm, ties=algorithm != "elimination", **question)
+            assert found.complete
+            assert [set(answer.selection) for answer in found.answers] == expected(case, algorithm, question)
+            for answer in found.answers:
+                assert answer.verdict == ("reduct" if answer.selection in reducts else "not-minimal")
+                assert answer.reduct in reducts and set(answer.reduct) <= set(answer.selection)
+                spare = [
+                    c
+                    for c in answer.selection
+                    if oracle.preserves(case, {*answer.selection} - {c}, **question)
+                ]
+                assert list(answer.redundant) == spare
+        core, selection = algorithm_2_answer(Definitions(system, Target.of(system, **question)))
+        found = greedy(system, **question)
+        assert (system.names(core), system.names(selection)) == (tuple(found.core), found.selection)
+        assert set(found.core) == set(case.coverings).intersection(*reducts)
+
+
+@pytest.mark.parametrize("algorithm", ["belief", "quickreduct"])
+def test_gains_are_the_papers_significance_from_the_empty_selection_on(tmp_path, algorithm):
+    rng = random.Random(algorithm)
+    for _ in range(30):
+        case = oracle.random_case(rng)
+        system = load(case.write(tmp_path), **case.options)
+        space, found = Space(system), greedy(system, algorithm=algorithm)
+        selection = system.selection(found.core or ())
+        assert found.belief == evidence.total_belief(space, selection)
+        assert found.full_belief == evidence.total_belief(space, system.everything)
+        for name, gain in (found.core or {}).items():
+            c = system.coverings.index(name)
+            assert gain == evidence.significance(space, c, system.everything ^ 1 << c) > 0
+        for step in found.steps:
+            for name, gain in step.gains.items():
+                assert gain == evidence.significance(space, system.coverings.index(name), selection)
+            selection |= system.selection(step.covering)
+            assert step.belief == evidence.total_belief(space, selection)
+
+
+def test_the_houses(houses):
+    found = pickle.loads(pickle.dumps(greedy(houses)))
+    assert (found.selection, found.verdict) == (("shared_area", "surroundings"), "reduct")
+    assert found.core == {"surroundings": Fraction(1, 6)}
+    assert found.steps[0].tied == ("color", "price")
+    assert greedy(houses, algorithm="elimination").selection == ("price", "surroundings")
+
+
+def test_a_limit_marks_the_list_unless_nothing_is_left(houses):
+    two, three = (greedy(houses, ties=True, limit=limit) for limit in (2, 3))
+    assert (len(two.answers), two.complete, two.timed_out) == (2, False, False)
+    assert (len(three.answers), three.complete) == (3, True)
+
+
+def test_time_may_run_out_at_any_point(houses, monkeypatch):
+    whole, lengths = greedy(houses, ties=True), set()
+    for ticks in range(100):
+        monkeypatch.setattr(clock, "now", iter(range(10_000)).__next__)
+        found = greedy(houses, ties=True, timeout=ticks)
+        assert found.answers == whole.answers[: len(found.answers)]
+        assert found.complete != found.timed_out
+        assert (found.verdict is None) == (not found.answers)
+        lengths.add(len(found.answers))
+    assert lengths == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"keep": "topology"}, "monotone"),
+        ({"algorithm": "jonson"}, "did you mean 'johnson'"),
+        ({"algorithm": "elimination", "ties": True}, "--ties"),
+        ({"limit": 0}, "--limit"),
+        ({"timeout": -1}, "--timeout"),
+    ],
+)
+def test_refusals(houses, options, message):
+    with pytest.raises(InputError, match=message):
+        greedy(houses, **options)
+
+
+def test_the_command_names_what_is_redundant(tmp_path, capsys):
+    path = tmp_path / "clauses.dat"
+    path.write_text("1 2 4\n1 3 5\n2 6\n3 7\n")
+    command = ["greedy", str(path), "--from", "hypergraph", "--algorithm", "johnson"]
+    assert run(command) == 0
+    assert "not minimal: 1 can go. It holds the reduct {2, 3}." in capsys.readouterr().out
+    assert run([*command, "--format", "json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["selection"], found["verdict"], found["redundant"]) == (
+        ["1", "2", "3"],
+        "not-minimal",
+        ["1"],
+    )
+
+
+def test_the_command_marks_a_partial_answer(capsys):
+    assert run(["greedy", str(HOUSES), "--ties", "--limit", "2"]) == 0
+    assert "at least 2 answers" in capsys.readouterr().out
+    assert run(["greedy", str(HOUSES), "--timeout", "1e-9"]) == 3
+    assert "INCOMPLETE" in capsys.readouterr().out
