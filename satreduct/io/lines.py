@@ -77,4 +77,4 @@ def indicator_rows(found: Packed, width: int) -> memoryview:
     cells = bits.unpack(found, width) + np.array(ord("0") + 256 * ord(","), "<u2")
     out = cells.view(np.uint8)
     out[:, -1] = ord("\n")
-    return out.reshape(-1).data
+    return memoryview(out.reshape(-1).data)

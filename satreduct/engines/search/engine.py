@@ -1,0 +1,92 @@
+"""The `search` engine: the kernel behind the engines' interface."""
+
+from collections.abc import Callable, Iterator
+from time import perf_counter
+
+from satreduct.engines.base import Bounds, Cube, Step, Tally, Want
+from satreduct.engines.search.answers import Counting, Listing
+from satreduct.engines.search.kernel import Walk
+from satreduct.engines.search.parts import Part, simplify
+from satreduct.model import bits
+from satreduct.model.bits import Packed
+
+_STEP_WORDS = 1 << 18  # a step stops once it has listed so much, and never lists more than twice that
+_STRETCH = 0.004  # seconds of work, roughly, between two looks at the clock
+_WORK_PER_SECOND = 1e9
+
+
+class Search:
+    """The minimal hitting sets of a complete family of clauses, as far as the bounds allow them.
+
+    A cube numbers the coverings as its part does. A cube with `done` is one pair of the kernel, whose twins
+    multiply out to more reducts than a step may list: `done[0]` of them have been reported.
+    """
+
+    def __init__(self, clauses: Packed, width: int, bounds: Bounds, want: Want) -> None:
+        self._width, self._want = width, want
+        self._parts = simplify(clauses, width, bounds, split=want != "list")
+
+    def start(self) -> list[Cube]:
+        return [Cube(part.required, 0, number) for number, part in enumerate(self._parts)]
+
+    def advance(self, cube: Cube, seconds: float) -> Step:
+        part = self._parts[cube.part]
+        everything = (1 << part.width) - 1
+        candidates = everything & ~cube.inside & ~cube.outside
+
+        def as_cube(chosen: int, others: int, *done: int) -> Cube:
+            return Cube(chosen, everything & ~chosen & ~others, cube.part, done)
+
+        if self._want != "list":
+            tally, nodes = self._count(part, cube.inside, candidates, seconds)
+            return Step(tally, None, [as_cube(*node) for node in nodes])
+        found, nodes = self._list(part, cube.inside, candidates, seconds, *cube.done)
+        return Step(Tally(len(found)), found, [as_cube(*node) for node in nodes])
+
+    def _count(
+        self, part: Part, chosen: int, candidates: int, seconds: float
+    ) -> tuple[Tally, list[tuple[int, ...]]]:
+        weighs = self._want == "summary" or len(part.twins) > part.width
+        walk = Walk(part.problem, chosen, candidates, keeps=weighs)
+        counting = Counting(part, self._width, self._want == "summary") if weighs else None
+        for pairs in _stretches(walk, seconds, lambda: _STEP_WORDS):
+            if counting:
+                counting.add(pairs)
+        return counting.tally() if counting else Tally(walk.count), [*walk.give_up()]
+
+    def _list(
+        self, part: Part, chosen: int, candidates: int, seconds: float, skip: int | None = None
+    ) -> tuple[Packed, list[tuple[int, ...]]]:
+        enough = max(1, min(_STEP_WORDS // bits.words(self._width), int(seconds * _WORK_PER_SECOND) + 16))
+        listing = Listing(part, self._width, 2 * enough)
+        nodes: list[tuple[int, ...]] = []
+        if skip is not None:
+            left, skip = listing.add(bits.from_ints([chosen, candidates], part.width)[None], skip)
+        else:
+            walk, seen = Walk(part.problem, chosen, candidates, keeps=True), 0
+
+            def room() -> int:
+                """How many more pairs to ask for, going by the reducts that each has stood for so far."""
+                if listing.count >= enough:
+                    return 0
+                return 1 + min(16 * seen, (enough - listing.count) * seen // max(1, listing.count))
+
+            for pairs in _stretches(walk, seconds, room):
+                seen += len(pairs)
+                left, skip = listing.add(pairs)
+            nodes += walk.give_up()
+        for place in reversed(range(len(left))):
+            nodes.append((*bits.to_ints(left[place]), 0 if place else skip or 0))
+        return listing.rows(), nodes
+
+
+def _stretches(walk: Walk, seconds: float, room: Callable[[], int]) -> Iterator[Packed]:
+    """Run the walk until time is up or there is no room for more pairs."""
+    deadline = perf_counter() + seconds
+    work = int(min(seconds, _STRETCH) * _WORK_PER_SECOND)
+    yield walk.run(work, room())
+    while walk.paused and room() and perf_counter() < deadline:
+        yield walk.run(work, room())
+    if walk.paused and room():
+        # What is left of the youngest frames is little, and would make many tiny cubes.
+        yield walk.run(walk.work // 4, room(), since=walk.work - walk.work // 8)
