@@ -8,7 +8,7 @@ from satreduct.io import declared
 from satreduct.io.declared import QUOTED, Line, Row, unquoted
 from satreduct.model import limits
 from satreduct.model.names import quoted, tidy
-from satreduct.model.options import locate_all
+from satreduct.model.options import locator
 from satreduct.model.table import Table
 
 _KEYWORD = re.compile(r"@([a-z]+)\s*(.*)", re.IGNORECASE)
@@ -54,6 +54,8 @@ def _declarations(source: Iterator[Line]) -> Iterator[tuple[int, str, str]]:
     """Each line's number, keyword and text. A list of values may run on over several lines."""
     header = declared.until(source, "@data")
     for number, line in header:
+        if line.startswith("#"):
+            continue
         if not (match := _KEYWORD.match(line)):
             raise InputError(f"line {number}: expected @attribute or @data, not {quoted(line)}")
         keyword, parts = match[1].lower(), [match[2]]
@@ -78,7 +80,7 @@ def _attribute(number: int, text: str) -> tuple[str, str]:
 
 def _listed(line: Line, names: list[str]) -> list[int]:
     try:
-        return locate_all(declared.words(line[1]), [*map(tidy, names)])
+        return locator([*map(tidy, names)])(declared.words(line[1]))
     except InputError as error:
         raise InputError(f"line {line[0]}: {error}") from None
 

@@ -22,6 +22,10 @@ _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
+class RaggedError(InputError):
+    """A row has too few cells, or too many."""
+
+
 @dataclass(frozen=True)
 class Batch:
     """Rows in UTF-8, and the line of each. `ROW_END` follows a row's last cell, and `CELL_END` the others."""
@@ -56,8 +60,8 @@ def batched(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Batch]:
 
 
 def batch_size(width: int) -> int:
-    """Bytes that fit the cache, unless rows are so wide that the work per column would outweigh it."""
-    return min(max(1 << 19, 8192 * width), 1 << 24)
+    """Bytes that fit the cache, but more for wide rows, whose columns each have a fixed cost."""
+    return min(max(1 << 20, 32768 * width), 1 << 24)
 
 
 def gather(batches: Iterable[Batch], width: int, unit: str = "line") -> tuple[list[Cells], Integers]:
@@ -98,13 +102,18 @@ def too_long(line: int, unit: str = "line") -> InputError:
 
 def is_remark(cells: Sequence[str]) -> bool:
     """Whether a row that does not fit the table is blank, a comment or a Markdown fence."""
-    return not any(cells) or cells[0].startswith(("#", "```"))
+    if not any(cells[1:]):
+        return not cells[0] or cells[0].startswith(("#", "```"))
+    return cells[0].partition(" ")[0] == "#"
 
 
 def _split(batch: Batch, octets: Octets, width: int, unit: str) -> tuple[Indices, Indices]:
-    """The rows' lines, and their bounds: cell c of row r lies strictly between bounds[c, r] and [c + 1, r]."""
+    """The rows' bounds and lines.
+
+    Cell c of row r lies strictly between bounds[c, r] and bounds[c + 1, r].
+    """
     text = octets[: len(batch.data)]
-    ends = np.append(-1, np.flatnonzero(text + np.uint8(1) < 2))
+    ends = np.append(-1, np.flatnonzero(text + np.uint8(1) < 2))  # both marks, since 0xff wraps to 0
     last = np.searchsorted(ends, np.flatnonzero(text == ROW_END[0]))
     first = np.append(0, last)[:-1]
     counts = last - first
@@ -115,11 +124,8 @@ def _split(batch: Batch, octets: Octets, width: int, unit: str) -> tuple[Indices
         if is_remark(cells):
             kept[row] = False
         elif len(cells) < width or any(cells[width:]):
-            hint = "; quote a cell that holds the delimiter" if len(cells) > width and unit == "line" else ""
-            found = counted(len(cells), "cell")
-            raise InputError(
-                f"{unit} {batch.lines[row]} has {found}, but the table has {counted(width, 'column')}{hint}"
-            )
+            found, wanted = counted(len(cells), "cell"), counted(width, "column")
+            raise RaggedError(f"{unit} {batch.lines[row]} has {found}, but the table has {wanted}")
     if not kept.any():
         return np.empty((width + 1, 0), np.intp), batch.lines[kept]
     bounds = np.lib.stride_tricks.sliding_window_view(ends, width + 1)[first[kept]]
@@ -129,8 +135,8 @@ def _split(batch: Batch, octets: Octets, width: int, unit: str) -> tuple[Indices
 def _repeats(octets: Octets, starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
     """Some cells that stand for all, and each cell's place among them.
 
-    Cells are hashed into slots, and each is compared with the one cell that its slot kept. A cell that differs
-    from it stands for itself, so a collision costs a repeat in the pool and never merges two values.
+    Cells are hashed into slots, and each is compared with the one cell that its slot kept. A cell that
+    differs from it stands for itself, so a collision costs a repeat in the pool and never merges two values.
     """
     rows = np.arange(len(starts))
     longest = int(lengths.max())

@@ -12,7 +12,7 @@ from satreduct.model.coding import set_column
 from satreduct.model.columns import Column
 from satreduct.model.groups import Coverings, Decision
 from satreduct.model.names import counted, quoted, some, tidy
-from satreduct.model.options import LoadOptions, locate_all, refuse
+from satreduct.model.options import LoadOptions, locator, refuse
 from satreduct.model.system import System
 from satreduct.model.table import narrow
 
@@ -63,7 +63,7 @@ def read(given: Mapping[Any, Any], options: LoadOptions) -> System:
     if fields.get("decision") is not None and not options.get("no_decision"):
         decision = _decision(fields["decision"], places)
     names = list(coverings)
-    ignored = set(locate_all(options.get("ignore"), names))
+    ignored = set(locator(names)(options.get("ignore")))
     used = [c for c in range(len(names)) if c not in ignored]
     columns = [_column(names[c], coverings[names[c]], places) for c in used]
     return Coverings.of(names, used, options).system(tuple(objects), columns, decision, notices=notices)

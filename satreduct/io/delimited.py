@@ -1,6 +1,8 @@
 """Delimited text: CSV and its kin, with the quoting of RFC 4180."""
 
+import contextlib
 import csv
+import io
 import re
 from collections.abc import Iterator
 
@@ -8,14 +10,17 @@ import numpy as np
 
 from satreduct.errors import InputError
 from satreduct.io import layout
-from satreduct.io.batches import CELL_END, ROW_END, Batch, batch_size, too_long
+from satreduct.io.batches import CELL_END, ROW_END, Batch, RaggedError, batch_size, too_long
 from satreduct.model.options import LoadOptions
 from satreduct.model.table import Table
 
 _NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _DELIMITERS = ",;\t|"
+_ADVICE = {
+    " ": "quote a cell that holds spaces, or see --delimiter, or --from hypergraph for clauses",
+    "\t": "if runs of tabs and spaces part the cells, pass --delimiter space",
+}
 _HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n')
-_SET = re.compile(rb'\{[^{}"\n]+\}')
 _ENCLOSED = re.compile(r'"[^"]*"|\{[^{}"\n]+\}')
 _SHIELD = b"\xfe"  # stands in for a delimiter within braces; like the next, it is never part of UTF-8
 _SENTINEL = "\xfd"
@@ -29,7 +34,11 @@ def read(data: bytes, options: LoadOptions, header: bool) -> Table:
     delimiter = _NAMES.get(delimiter.lower(), delimiter) if delimiter else _delimiter(data)
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
         raise InputError(f"--delimiter is one ASCII character, or tab or space, not {delimiter!r}")
-    return layout.table(_batches(data, delimiter.encode()), options.get("header"), header, "line")
+    try:
+        return layout.table(_batches(data, delimiter.encode()), options.get("header"), header, "line")
+    except RaggedError as error:
+        advice = _ADVICE.get(delimiter, f"quote a cell that holds {delimiter!r}, or see --delimiter")
+        raise InputError(f"{error}; {advice}") from None
 
 
 def _delimiter(data: bytes) -> str:
@@ -40,7 +49,8 @@ def _delimiter(data: bytes) -> str:
     present = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
     if not present:
         return " "
-    if len(present) == 1 and all(present[0] in line for line in lines):
+    spaced = present == ["\t"] and all(re.search("[0-9.] [0-9]", line) for line in lines)
+    if len(present) == 1 and all(present[0] in line for line in lines) and not spaced:
         return present[0]
     import clevercsv
 
@@ -73,20 +83,22 @@ def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]
     if delimiter == b" ":
         text = b"\n".join([b" ".join(row.split()) for row in text.split(b"\n")])
     if b"{" in text:
-        text = _SET.sub(lambda found: found[0].replace(delimiter, _SHIELD), text)
-    if b'"' not in text:
-        data = text.translate(bytes.maketrans(delimiter + b"\n" + _SHIELD, CELL_END + ROW_END + delimiter))
-        return Batch(data, np.arange(line, line + text.count(b"\n"))), None
+        bare_set = rb'\{(?<!"\{)[^{}"\n%b]*+%b[^{}"\n]*+\}' % ((re.escape(delimiter),) * 2)
+        text = re.sub(bare_set, lambda found: found[0].replace(delimiter, _SHIELD), text)
+    lines = np.arange(line, line + text.count(b"\n") + 1)
+    if b'"' not in text:  # the csv module would only split, which needs no string for each cell
+        marks = bytes.maketrans(delimiter + b"\n" + _SHIELD, CELL_END + ROW_END + delimiter)
+        return Batch(text.translate(marks), lines[:-1]), None
     # Latin-1 carries the bytes through the csv module unchanged.
-    source = [row + "\n" for row in (text.decode("latin-1") + _SENTINEL).split("\n")]
+    source = io.StringIO(text.decode("latin-1") + _SENTINEL)
     reader = csv.reader(source, delimiter=delimiter.decode(), skipinitialspace=delimiter != b" ")
-    rows, starts = [], [line]
-    try:
-        for row in reader:
-            rows.append("\0".join(row))
-            starts.append(line + reader.line_num)
-    except csv.Error:
-        raise too_long(starts[-1]) from None
+    rows: list[str] = []
+    with contextlib.suppress(csv.Error):  # raised by a cell past the module's limit, which is above ours
+        rows.extend(map("\0".join, reader))
+    if len(rows) < len(lines):
+        lines = line + np.cumsum([0, *(row.count("\n") + 1 for row in rows)])
+    if not rows or not rows[-1].endswith(_SENTINEL):
+        raise too_long(lines[len(rows)])
     closed = rows.pop() == _SENTINEL
     data = ROW_END.decode("latin-1").join([*rows, ""]).encode("latin-1").replace(_SHIELD, delimiter)
-    return Batch(data, np.array(starts[:-2], np.intp)), None if closed else starts[-2]
+    return Batch(data, lines[: len(rows)]), None if closed else int(lines[len(rows)])

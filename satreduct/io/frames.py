@@ -72,7 +72,8 @@ def _columns(source: Any, header: bool) -> tuple[Sequence[object], Sequence[Any]
         width, columns = len(rows[0]) if rows else 0, list(zip(*rows, strict=True))
     else:
         raise InputError(
-            f"cannot load a {type(source).__name__}; pass a path, a frame, a dense array, rows or a dict of blocks"
+            f"cannot load a {type(source).__name__}; "
+            "pass a path, a frame, a dense array, rows or a dict of blocks"
         )
     if header and all(map(len, columns)):
         return [column[0] for column in columns], [column[1:] for column in columns]

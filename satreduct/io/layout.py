@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from string import digits
 
 import numpy as np
 
 from satreduct.errors import InputError
 from satreduct.io.batches import Batch, gather, is_remark
 from satreduct.model import limits
+from satreduct.model.bits import Bools
 from satreduct.model.decimals import is_number
 from satreduct.model.names import counted, quoted
 from satreduct.model.roles import ID_HEADERS
@@ -18,6 +20,7 @@ from satreduct.model.table import MISSING, Cells, Table
 Row = Sequence[str]
 
 _HEADER_WORDS = {*ID_HEADERS, "class", "decision", "label", "target"} - {"", "u"}
+_RULE = re.compile(r"(?::*+-{3,}+:*+)++")  # the line under the header of a Markdown table
 _TOTAL = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|average|mean):?|合计|合計|итого", re.IGNORECASE)
 
 
@@ -31,18 +34,21 @@ def table(batches: Iterator[Batch], header: bool | None, usual: bool, unit: str)
     rows = first.rows(max(12, min(200, 20_000 // cells_a_row)))
     headed = usual if header is None else header
     top = _top(rows, headed)
-    body = [row for row in rows[top + 1 :] if not is_remark(row)]
+    ruled = headed and any(row and _RULE.fullmatch("".join(row)) for row in rows[top + 1 : top + 2])
+    body = [row for row in rows[top + 1 + ruled :] if not is_remark(row)]
     names = _names(rows[top], body, headed)
     place = f"{unit} {first.lines[top]}"
     if header is None:
         _check_header(names, [row for row in body if len(row) >= len(names)], headed, place)
-    columns, lines = gather(chain([first.after(top + headed)], batches), len(names), unit)
+    columns, lines = gather(chain([first.after(top + headed + ruled)], batches), len(names), unit)
     found = Table(names if headed else [""] * len(names), columns, lines, unit, typed=True)
     if not len(lines):
         raise InputError(f"there are no rows below the header in {place}")
     _drop_blanks(found)
     if headed:
-        _check_rows(found, body)
+        found.names[0] = found.names[0].removeprefix("# ")
+        if header is None:
+            _check_rows(found, body)
     else:
         found.names = [str(number + 1) for number in range(len(found.columns))]
     if titles := [" ".join(filter(None, row)) for row in rows[:top] if any(row)]:
@@ -61,7 +67,7 @@ def _extent(row: Row) -> int:
 
 
 def _top(rows: list[list[str]], headed: bool) -> int:
-    """The table's first row. Titles and export details above it fill few cells."""
+    """The table's first row. A title above it fills few cells, or stands out and has names below it."""
     length = Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)
     if not length:
         raise InputError("the file is empty")
@@ -75,7 +81,10 @@ def _top(rows: list[list[str]], headed: bool) -> int:
             if len(row) == usual or filled > 2:
                 return top
         elif filled >= width - (not row[0]) or (2 * filled > width and not _set_apart(rows[top:], width)):
-            return top
+            odd = len(row) != usual or is_remark(row) or not any(map(any, rows[top + 1 : top + 2]))
+            below = [other for other in rows[top + 1 :] if any(other)]
+            if not (odd and below and len(below[0]) == usual and _looks_like_names(below[0], below[1:])):
+                return top
     return next(top for top, row in enumerate(rows) if any(row))
 
 
@@ -95,38 +104,70 @@ def _names(first: list[str], body: list[list[str]], headed: bool) -> list[str]:
 
 
 def _numeric(cells: Sequence[str]) -> bool:
-    known = [cell for cell in cells if cell not in MISSING]
+    known = set(cells).difference(MISSING)
     return bool(known) and all(map(is_number, known))
 
 
-def _check_header(first: Row, body: list[list[str]], headed: bool, place: str) -> None:
-    """Refuse a first row that looks unlike what the format takes it for."""
-    if not body:
-        return
+def _same_form(cell: str, below: Sequence[str]) -> bool:
+    """Whether a cell is a set above sets, or a numbered name, such as x1, above others."""
+    stem = cell.rstrip(digits)
+    numbered = stem != cell and {other.rstrip(digits) for other in below} == {stem}
+    return numbered or (cell.startswith("{") and any(other.startswith("{") for other in below))
+
+
+def _resemblance(first: Row, body: list[list[str]]) -> tuple[int, int, int, int]:
+    """How many cells of a row are like those below, new among few values, and text above numbers.
+
+    The last figure is the number of columns of numbers.
+    """
     alike = novel = titled = numeric = 0
     for cell, *below in zip(first, *body, strict=False):
         if _numeric(below):
             numeric += 1
-            alike += is_number(cell) or cell in below
+            alike += is_number(cell) or (bool(cell) and cell in below)
             titled += not is_number(cell) and cell not in MISSING
-        elif cell in below:
+        elif cell in below or _same_form(cell, below):
             alike += bool(cell)
         else:
             novel += 2 * len(set(below)) <= len(below) and cell not in MISSING
+    return alike, novel, titled, numeric
+
+
+def _worded(row: Row) -> bool:
+    return any(cell.casefold() in _HEADER_WORDS for cell in row)
+
+
+def _looks_like_data(first: Row, body: list[list[str]]) -> bool:
+    """pandas names columns 0, 1, 2, ..., which is no row of data."""
+    named = [cell for cell in first if cell]
+    counting = any(named == [str(start + k) for k in range(len(named))] for start in (0, 1))
+    if (counting and len(named) > 3) or _worded(named):
+        return False
+    alike, novel, titled, _ = _resemblance(first, body)
+    return not titled and 2 * alike >= len(named) and alike > 3 * novel
+
+
+def _looks_like_names(first: Row, body: list[list[str]]) -> bool:
+    alike, novel, titled, numeric = _resemblance(first, body)
+    unlike = not alike and (2 * novel > len(first) or _worded(first))
+    return len(body) > 1 and (2 * titled > numeric or unlike)
+
+
+def _check_header(first: Row, body: list[list[str]], headed: bool, place: str) -> None:
+    """Refuse a first row that looks unlike what the format takes it for."""
     shown = quoted(", ".join(first[:8]))
-    counting = len(first) > 3 and any(
-        list(first) == [str(start + k) for k in range(len(first))] for start in (0, 1)
-    )
-    worded = any(cell.casefold() in _HEADER_WORDS for cell in first)
-    if headed and not (titled or counting or worded) and 2 * alike > _filled(first) - 1 and alike > 3 * novel:
+    advice = "pass --no-header if it is data, or --header if it names the columns"
+    if not body:
+        return
+    if headed and _looks_like_data(first, body):
+        raise InputError(f"{place} looks like data, not like column names: {shown}; {advice}")
+    if not headed and _looks_like_names(first, body):
+        raise InputError(f"{place} looks like column names, which .data files lack: {shown}; {advice}")
+    unnamed = any(below and not name for name, below in zip(first[1:], body[0][1:], strict=False))
+    if headed and unnamed and _looks_like_names(body[0], body[1:]):
         raise InputError(
-            f"{place} looks like data, not like column names: {shown}; pass --no-header if it is data, "
-            "or --header if it names the columns"
-        )
-    if not headed and len(body) > 1 and (2 * titled > numeric or (not alike and 2 * novel > len(first))):
-        raise InputError(
-            f"{place} looks like column names, which a .data file does not have: {shown}; pass --header if it "
-            "names the columns, or --no-header if it is data"
+            f"{place} and the next both look like column names: {shown}; keep one row of names, "
+            "or pass --header if the second is data"
         )
 
 
@@ -134,14 +175,20 @@ def _blank(cells: Cells) -> bool:
     return not cells.pool.replace("\0", "").strip()
 
 
+def _spelled_as(found: Table, row: Row) -> Bools:
+    """The table's rows that equal a row."""
+    same = np.ones(len(found.lines), bool)
+    for text, cells in zip(row, found.columns, strict=True):
+        if not same.any():
+            break
+        same &= cells.holding({text})
+    return same
+
+
 def _drop_blanks(found: Table) -> None:
     """Drop the rows that hold only spaces, and the columns that have neither a name nor a value."""
-    blank = np.ones(len(found.lines), bool)
-    for cells in found.columns:
-        blank &= cells.holding({""})
-        if not blank.any():
-            break
-    else:
+    blank = _spelled_as(found, [""] * len(found.names))
+    if blank.any():
         found.columns = [cells.take(~blank) for cells in found.columns]
         found.lines = found.lines[~blank]
     kept = [c for c, cells in enumerate(found.columns) if found.names[c] or not _blank(cells)]
@@ -154,26 +201,19 @@ def _check_rows(found: Table, body: list[list[str]]) -> None:
     """Refuse a second header, units and totals, which would otherwise count as objects."""
     if len(found.lines) < 4 or len(body) < 4:
         return
-    again = np.ones(len(found.lines), bool)
-    for name, cells in zip(found.names, found.columns, strict=True):
-        again &= cells.holding({name})
-        if not again.any():
-            break
-    else:
-        if max(map(len, found.names)) > 2:
-            raise InputError(f"{found.unit} {found.lines[again.argmax()]} repeats the header; delete it")
+    advice = "delete it, or pass --header if it is an object"
+    again = _spelled_as(found, found.names)
+    if again.any() and max(map(len, found.names)) > 2:
+        raise InputError(f"{found.unit} {found.lines[again.argmax()]} repeats the header; {advice}")
     above_numbers = [cell for cell, *below in zip(*body, strict=False) if _numeric(below)]
     units = [cell for cell in above_numbers if cell not in MISSING and not is_number(cell)]
     bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in units)
     if units and not any(map(is_number, above_numbers)) and (len(units) > 1 or bracketed):
         raise InputError(
-            f"{found.unit} {found.lines[0]} has text such as {quoted(units[0])} above the numbers, like units "
-            "or a second header; delete it, or keep one row of names"
+            f"{found.unit} {found.lines[0]} has text such as {quoted(units[0])} above the numbers, "
+            f"like units or a second header; {advice}"
         )
     texts = found.columns[0].texts()
     label = texts[found.columns[0].codes[-1]]
     if _TOTAL.fullmatch(label) and above_numbers and found.columns[0].holding({label}).sum() == 1:
-        raise InputError(
-            f"{found.unit} {found.lines[-1]} starts with {quoted(label)}, like a row of totals; delete it, "
-            "or rename it if it is an object"
-        )
+        raise InputError(f"{found.unit} {found.lines[-1]} starts with {quoted(label)}, like totals; {advice}")

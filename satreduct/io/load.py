@@ -32,17 +32,17 @@ _EXTENSIONS = {".json": "json", ".arff": "arff", ".isf": "isf"}
 def load(source: Any, **options: Unpack[LoadOptions]) -> System | Hypergraph:
     """Read a covering system, or a hypergraph. Its `account` and `notices` say what was read and assumed.
 
-    `source` is a path, "-" for standard input, an open file, a pandas or polars frame, a 2-D array, a list of
-    rows, or a dict of blocks. A column is given by its name, or by its position (0 is the first, -1 the last).
+    `source` is a path, "-" for standard input, an open file, a pandas or polars frame, a 2-D array, a list
+    of rows, or a dict of blocks. A column is given by its name, or by its position (-1 is the last).
 
     decision: a column, or one value a row. Without it, the one that the file marks, else none.
     no_decision: use every column as a covering, a marked decision too.
-    unmarked: if no decision is named or marked, take "none" (the default), take the "last" column, or "refuse".
+    unmarked: if no decision is named or marked, take "none" (the default) or the "last" column, or "refuse".
     id, ignore: the column that names the objects, and columns to leave out.
     radius: 0.2 or "10%" for every column of numbers, {"s": 0.2} for some, or a list such as ["10%", "s=0.2"].
     bins, binning: cut each column of numbers into intervals of equal "width" (the default) or "frequency".
-    group, subsets: {"ab": ["a", "b"]} joins columns into one covering; subsets=2 takes every pair of coverings.
-    missing: a missing cell is a "value" (the default), matches "any" value, or makes us "drop" its row.
+    group, subsets: {"ab": ["a", "b"]} joins columns into one covering; subsets=2 takes every pair of them.
+    missing: a missing cell is a "value" (the default), or matches "any" value; "drop" removes its row.
     na, not_na: further texts that mark a missing cell, and usual markers that are values here.
     set_separator, decimal: what parts the members of a set, and the decimal mark.
     ignore_case: whether values that differ only in letter case are one.

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import python_calamine as calamine
 
@@ -94,7 +94,7 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[str]]]:
     for (top, left), (bottom, _) in _merges(sheet):
         below[top].append((left, bottom))
     carried: dict[int, tuple[int, str]] = {}
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for index, cells in enumerate(rows):
         row = list(map(_spell, cells))
         carried = {column: held for column, held in carried.items() if held[0] >= index}

@@ -8,7 +8,8 @@ from satreduct.errors import InputError
 from satreduct.model import limits, measures
 from satreduct.model.bits import Bools
 from satreduct.model.coding import Coder
-from satreduct.model.groups import Coverings, named_groups
+from satreduct.model.decimals import shows_decimal_commas
+from satreduct.model.groups import Coverings, named_groups, not_in_use
 from satreduct.model.measures import Radius
 from satreduct.model.names import Numbered, counted, plain, quoted, some, tidy
 from satreduct.model.options import LoadOptions, several
@@ -49,10 +50,13 @@ def build(table: Table, options: LoadOptions, vector: Cells | None = None) -> Sy
         for column in roles.used:
             table.columns[column] = table.columns[column].take(kept)
 
-    coder = Coder(table, options, markers)
+    coder = Coder(table, options, markers, shows_decimal_commas(table.columns))
     name = "decision" if roles.decision is None else names[roles.decision]
     decision = coder.decision(name, labels, roles.origin) if labels else None
-    columns = [coder.column(names[c], table.columns[c], radii.get(c), radii.get(None)) for c in roles.used]
+    columns = []
+    for c in roles.used:
+        columns.append(coder.column(names[c], table.columns[c], radii.get(c), radii.get(None)))
+        table.columns[c] = Cells.of([])  # a million numbers take more room as text than coded
 
     if roles.id is not None and tidy(table.names[roles.id]):
         remarks.insert(0, f"objects named by {quoted(names[roles.id])}")
@@ -64,6 +68,8 @@ def build(table: Table, options: LoadOptions, vector: Cells | None = None) -> Sy
     notices = [*table.notices, *_cuts(coder.cuts), *coder.notices()]
     if decision and len(decision.classes) > max(10, len(objects) // 2):
         notices.append("most decision classes hold one object; if that is not the decision, see --decision")
+    if decision and len(decision.classes) == 1:
+        notices.append("the decision has just one class; if that is not the decision, see --decision")
     return coverings.system(objects, columns, decision, remarks, notices)
 
 
@@ -72,9 +78,7 @@ def _check_radii(
 ) -> None:
     for column in set(radii).difference(roles.used):
         if column is not None:
-            raise InputError(
-                f"--radius: {quoted(names[column])} is the decision, names the objects or is ignored"
-            )
+            raise not_in_use("--radius", names[column])
     if None in radii and options.get("bins"):
         raise InputError(
             "--bins and a bare --radius both apply to every column of numbers; use --radius COL=R"

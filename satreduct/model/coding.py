@@ -1,31 +1,28 @@
 """Turning cells into columns: letter case, numbers, sets, and notices about what looks wrong."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from satreduct.errors import InputError
-from satreduct.model import decimals, measures
+from satreduct.model import decimals, measures, spelling
 from satreduct.model.columns import Codes, Column, SetColumn
 from satreduct.model.decimals import Numbers
 from satreduct.model.groups import Decision
 from satreduct.model.measures import Radius
-from satreduct.model.names import quoted, some
+from satreduct.model.names import Picked, quoted, some
 from satreduct.model.options import LoadOptions
 from satreduct.model.table import MEMBER_END, Cells, Table, Values
 
 _ADVICE = {
-    "identifier": "a different value in every row, like an identifier, in {}; leave such columns out with "
-    "--ignore, or name the objects with --id",
+    "identifier": "a different value in every row, like an identifier, in {}; leave such columns out "
+    "with --ignore, or name the objects with --id",
     "continuous": "continuous numbers are compared as plain values in {}; see --radius and --bins",
-    "mixed": "text among numbers in {}, so cells compare as text; if it marks a missing cell, pass it to --na",
-    "case": "values that differ only in letter case are kept apart in {}; --ignore-case merges them",
-    "alike": "values that differ only in spaces or final punctuation are kept apart in {}",
+    "mixed": "text among numbers in {}, so cells compare as text; if it marks a missing cell, see --na",
+    "case": "values that differ only in letter case, spaces or a final period are kept apart in {}; "
+    "--ignore-case merges them",
     "empty": "no values at all in {}",
 }
 
@@ -47,6 +44,7 @@ class Coder:
     table: Table
     options: LoadOptions
     markers: Collection[str]
+    decimal_commas: bool
     missing_cells: int = 0
     measured: list[str] = field(default_factory=list)
     cuts: list[str] = field(default_factory=list)
@@ -95,10 +93,6 @@ class Coder:
         text = quoted(values.texts[values.codes[row]])
         return f"{self.table.unit} {self.table.lines[row]}, column {quoted(name)}: {text}"
 
-    @cached_property
-    def _decimal_commas(self) -> bool:
-        return decimals.shows_decimal_commas(self.table.columns)
-
     def _numbers(self, name: str, values: Values, flag: str | None) -> tuple[Values, Numbers | None]:
         """The column in rising order with its numbers, if it holds nothing else. `flag` needs them."""
         found = decimals.readings(values.texts)
@@ -109,7 +103,7 @@ class Coder:
         else:  # only marks followed by three digits: 1,234 or 1.234
             unsure = [value for value, text in enumerate(found["."]) if text != found[","][value]]
             comma = "," in values.texts[unsure[0]]
-            spellings = found["," if comma else "."] if comma == self._decimal_commas else None
+            spellings = found["," if comma else "."] if comma == self.decimal_commas else None
             if flag and not spellings:
                 raise InputError(
                     f"{self._cell(name, values, unsure)} may be a decimal or count thousands; "
@@ -122,11 +116,9 @@ class Coder:
         except OverflowError as error:
             raise InputError(
                 f"{self._cell(name, values, error.args)} is past the limit: a number must be below 1e300, "
-                "with an exponent of at most three digits"
+                "with at most 1,000 characters and an exponent of at most three digits"
             ) from None
-        texts = np.empty(len(numbers), object)
-        texts[places[::-1]] = values.texts[::-1]
-        return values.merged(places, texts.tolist()), numbers
+        return values.merged(places, Picked(values.texts, numbers.order)), numbers
 
     def _check_text(self, name: str, values: Values, flag: str | None, required: bool) -> None:
         """Text is refused where numbers are `required`, or where a flag would skip a column of numbers."""
@@ -146,31 +138,29 @@ class Coder:
                 f"{self._cell(name, values, odd)} is not a number, and {flag} needs numbers; mend the cell, "
                 "pass it to --na if it marks a missing one, or leave the column out with --ignore"
             )
-        if odd and 2 * len(odd) < len(values.texts):
+        if odd and 5 * values.counts()[odd].sum() <= len(values.codes):
             self.findings["mixed"].append(f"{quoted(name)} ({quoted(values.texts[odd[0]])})")
 
     def _words(self, name: str, values: Values) -> Values:
         """A column of text, with letter case settled."""
-        if len(values.texts) < 2:
-            return values
-        if self.options.get("ignore_case"):
-            values = values.merged_by(map(_fold, values.texts))
+        if self.options.get("ignore_case") and values.texts:
+            return values.merged_by(map(spelling.fold, values.texts))
         self._check_spelling(name, values.texts)
         return values
 
-    def _check_spelling(self, name: str, texts: list[str]) -> None:
-        """A word in two cases is most likely a slip, while codes such as Aa and AA may really differ."""
-        cased = _first_pair(texts, _fold("\0".join(texts)).split("\0"))
-        if cased and self.options.get("ignore_case") is None:
-            pair = " and ".join(map(quoted, cased))
-            if self.table.typed and all(map(_is_word, cased)):
+    def _check_spelling(self, name: str, texts: Sequence[str]) -> None:
+        if self.options.get("ignore_case") is not None:
+            return
+        pairs = spelling.alike(texts)
+        slips = [pair for pair in pairs if self.table.typed and spelling.is_slip(*pair)]
+        for pair in (slips or pairs)[:1]:
+            both = " and ".join(map(quoted, pair))
+            if slips:
                 raise InputError(
-                    f"column {quoted(name)} holds {pair}, which differ only in letter case; pass --ignore-case "
-                    "if they are one value, or --match-case if they are two"
+                    f"column {quoted(name)} holds {both}, which differ only in {spelling.difference(*pair)}; "
+                    "pass --ignore-case if they are one value, or --match-case if they are two"
                 )
-            self.findings["case"].append(f"{quoted(name)} ({pair})")
-        if alike := _first_pair(texts, [" ".join(text.split()).rstrip(".,;") or text for text in texts]):
-            self.findings["alike"].append(f"{quoted(name)} ({' and '.join(map(quoted, alike))})")
+            self.findings["case"].append(f"{quoted(name)} ({both})")
 
     def _sets(self, name: str, values: Values, pool: str, wildcard: bool) -> Column | None:
         """The column, if any of its cells is a set."""
@@ -181,7 +171,7 @@ class Coder:
         if all(found == [text] for found, text in zip(members, values.texts, strict=True)):
             return None
         if self.options.get("ignore_case"):
-            members = [[_fold(member) for member in found] for found in members]
+            members = [[spelling.fold(member) for member in found] for found in members]
         number: dict[str, int] = {}
         sets = [frozenset(number.setdefault(member, len(number)) for member in found) for found in members]
         self._check_spelling(name, list(number))
@@ -213,23 +203,3 @@ def _members(text: str, separator: str | None) -> list[str]:
     else:
         parts = [text]
     return [member for part in parts if (member := part.strip())] or [text]
-
-
-def _fold(text: str) -> str:
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
-
-
-def _is_word(text: str) -> bool:
-    """Whether a text is written as words are, in lower case, in capitals, or with capitals in front."""
-    ordinary = text in (text.lower(), text.upper(), text.capitalize(), text.title())
-    return ordinary and (len(set(re.findall(r"[^\W\d_]", _fold(text)))) > 2 or text.lower() in ("no", "off"))
-
-
-def _first_pair(texts: list[str], keys: list[str]) -> tuple[str, str] | None:
-    """Two texts with the same key."""
-    if len(set(keys)) < len(keys):
-        first: dict[str, str] = {}
-        for text, key in zip(texts, keys, strict=True):
-            if first.setdefault(key, text) != text:
-                return first[key], text
-    return None

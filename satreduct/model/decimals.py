@@ -4,9 +4,8 @@ Floats do the bulk of the work, and every comparison that is too close for them 
 """
 
 import re
-import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,18 +13,19 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from satreduct.model import limits
 from satreduct.model.bits import Indices
 from satreduct.model.table import Cells
 
 Floats = NDArray[np.float64]
 
-LARGEST = 1e300
 _DIGITS = 15  # a float tells apart all decimals of so many digits
 _FORM = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:[G' ][0-9]{3})+|[0-9]+)(?:D[0-9]*)?|D[0-9]+)(?:[eE][+-]?[0-9]+)?"
 NUMBER = {
     ".": re.compile(_FORM.replace("G", ",").replace("D", r"\.")),
     ",": re.compile(_FORM.replace("G", ".").replace("D", ",")),
 }
+_EITHER = re.compile("|".join(form.pattern for form in NUMBER.values()))
 _STANDARD = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _WIDE = {0x2212: "-", **{code + 0xFEE0: chr(code) for code in b"0123456789+-.,"}}
 _SURE_COMMA = re.compile(r",(?:(?<=[0-9],)[0-9]{1,2}|(?<=[0-9],)[0-9]{4,}|(?<=\b0,)[0-9]{3}) *\0")
@@ -33,17 +33,12 @@ _LONG_EXPONENT = re.compile(r"[eE][+-]?0*[1-9][0-9]{3}")
 
 
 def is_number(text: str) -> bool:
-    text = text.translate(_WIDE)
-    return any(form.fullmatch(text) for form in NUMBER.values())
+    return bool(_EITHER.fullmatch(text if text.isascii() else text.translate(_WIDE)))
 
 
 def is_quantity(text: str) -> bool:
     """Whether a text is a number, perhaps with a currency or percent sign."""
-    if text and unicodedata.category(text[0]) == "Sc":
-        return is_number(text[1:].strip())
-    if text and (text[-1] == "%" or unicodedata.category(text[-1]) == "Sc"):
-        return is_number(text[:-1].strip())
-    return is_number(text)
+    return is_number(text.strip("$€£¥% "))
 
 
 def shows_decimal_commas(columns: Iterable[Cells]) -> bool:
@@ -56,7 +51,7 @@ def shows_decimal_commas(columns: Iterable[Cells]) -> bool:
     return False
 
 
-def readings(texts: list[str]) -> dict[str, list[str]]:
+def readings(texts: Sequence[str]) -> dict[str, Sequence[str]]:
     """For each decimal mark under which all the texts are numbers, their spellings for Python."""
     if not texts or not is_number(texts[0]):
         return {}
@@ -76,19 +71,27 @@ def readings(texts: list[str]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Distinct numbers in rising order, as spellings and as the nearest floats."""
+    """Distinct numbers in rising order.
 
-    spellings: list[str]
+    `order` has their places in `spellings`, and `floats` the nearest floats, which determine `short` numbers.
+    """
+
+    spellings: Sequence[str]
+    order: Indices
     floats: Floats
+    short: bool
 
     @classmethod
-    def of(cls, spellings: list[str]) -> tuple["Numbers", Indices]:
+    def of(cls, spellings: Sequence[str]) -> tuple["Numbers", Indices]:
         """The numbers, and the place of each spelling among them. OverflowError holds a spelling's index."""
+        longest = max(spellings, key=len)
+        if len(longest) > limits.NUMBER_LENGTH:
+            raise OverflowError(spellings.index(longest))
         floats = np.fromiter(map(float, spellings), np.float64, len(spellings))
-        for suspect in np.flatnonzero((floats == 0) | (np.abs(floats) >= LARGEST)).tolist():
+        for suspect in np.flatnonzero((floats == 0) | (np.abs(floats) >= limits.NUMBER)).tolist():
             if floats[suspect] or _LONG_EXPONENT.search(spellings[suspect]):
                 raise OverflowError(suspect)
-        order = np.argsort(floats, kind="stable")
+        order = np.argsort(floats)
         rising = floats[order]
         fresh = np.append(True, rising[1:] != rising[:-1])
         if not fresh.all():
@@ -98,13 +101,13 @@ class Numbers:
             fresh[tied[1:]] = [exact[k][0] != exact[k - 1][0] for k in range(1, len(exact))]
         places = np.empty_like(order)
         places[order] = np.cumsum(fresh) - 1
-        return cls(list(map(spellings.__getitem__, order[fresh].tolist())), rising[fresh]), places
+        return cls(spellings, order[fresh], rising[fresh], len(longest) <= _DIGITS), places
 
     def __len__(self) -> int:
-        return len(self.spellings)
+        return len(self.order)
 
     def __getitem__(self, place: int) -> Fraction:
-        return Fraction(Decimal(self.spellings[place]))
+        return Fraction(Decimal(self.spellings[self.order[place]]))
 
     @property
     def span(self) -> Fraction:
@@ -128,9 +131,7 @@ class Numbers:
     def _scale(self) -> int | None:
         """A power of ten that makes every number a whole one of few digits, if there is one."""
         largest = np.abs(self.floats).max()
-        if max(map(len, self.spellings)) > _DIGITS:
-            return None
-        if any(Decimal(self.spellings[zero]) for zero in np.flatnonzero(self.floats == 0).tolist()):
+        if not self.short or any(self[zero] for zero in np.flatnonzero(self.floats == 0).tolist()):
             return None
         for scale in (10**power for power in range(_DIGITS + 1)):
             if largest * scale >= 10**_DIGITS:
@@ -142,5 +143,5 @@ class Numbers:
 
 def shown(number: Fraction) -> str:
     """A number in a notice, marked with ≈ unless twelve digits give it exactly."""
-    text = f"{float(min(number, Fraction(10 * LARGEST))):.12g}"
+    text = f"{float(min(number, Fraction(10 * limits.NUMBER))):.12g}"
     return text if Fraction(text) == number else f"≈{float(text):.6g}"

@@ -12,7 +12,7 @@ from satreduct.errors import InputError
 from satreduct.model import limits
 from satreduct.model.columns import Column
 from satreduct.model.names import counted, quoted, tidy
-from satreduct.model.options import LoadOptions, locate_all, several
+from satreduct.model.options import LoadOptions, locator, several
 from satreduct.model.system import System
 from satreduct.model.table import Integers
 
@@ -37,14 +37,13 @@ class Coverings:
     def of(cls, names: Sequence[str], used: Sequence[int], options: LoadOptions) -> "Coverings":
         """`names` has all the source's columns, and `used` the places of those in use."""
         if not used:
-            raise InputError("no column is left to be a covering")
+            hint = "; the table has just one, so see --delimiter" if len(names) == 1 else ""
+            raise InputError(f"no column is left to be a covering{hint}")
         number = {column: place for place, column in enumerate(used)}
         found = []
         for name, members in named_groups(options.get("group"), names):
             if stray := [column for column in members if column not in number]:
-                raise InputError(
-                    f"--group {name}: {quoted(names[stray[0]])} is the decision, names the objects or is ignored"
-                )
+                raise not_in_use(f"--group {quoted(name)}", names[stray[0]])
             found.append((name, tuple(sorted({number[column] for column in members}))))
         grouped = {place for _, members in found for place in members}
         found += [(names[column], (place,)) for column, place in number.items() if place not in grouped]
@@ -84,6 +83,10 @@ class Coverings:
         )
 
 
+def not_in_use(flag: str, column: str) -> InputError:
+    return InputError(f"{flag}: {quoted(column)} is the decision, names the objects or is ignored")
+
+
 def named_groups(given: Any, names: Sequence[str]) -> list[tuple[str, list[int]]]:
     """Each group's name and columns, from a mapping or from texts such as `ab=a,b`."""
     if isinstance(given, Mapping):
@@ -97,7 +100,8 @@ def named_groups(given: Any, names: Sequence[str]) -> list[tuple[str, list[int]]
             raise InputError(
                 f"--group needs a name and columns, as in NAME=COL,COL; got {quoted(name)} alone"
             )
-    return [(name, locate_all(members, names)) for name, members in pairs]
+    places_of = locator(names)
+    return [(name, places_of(members)) for name, members in pairs]
 
 
 def _subsets(coverings: list[tuple[str, tuple[int, ...]]], size: int) -> list[tuple[str, tuple[int, ...]]]:

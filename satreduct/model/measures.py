@@ -11,7 +11,7 @@ import numpy as np
 from satreduct.errors import InputError
 from satreduct.model.columns import Column, RadiusColumn
 from satreduct.model.decimals import Numbers
-from satreduct.model.names import quoted
+from satreduct.model.names import Picked, quoted
 from satreduct.model.options import locate, several
 from satreduct.model.table import Values, narrow
 from satreduct.model.target import exact
@@ -83,4 +83,4 @@ def binned(values: Values, numbers: Numbers, bins: int, binning: str) -> tuple[V
         cuts = [numbers[start] for start in starts]
     intervals = np.searchsorted(starts, np.arange(len(numbers)), "right")
     _, firsts, places = np.unique(intervals, return_index=True, return_inverse=True)
-    return values.merged(places, [values.texts[value] for value in firsts.tolist()]), cuts
+    return values.merged(places, Picked(values.texts, firsts)), cuts

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import overload
 
@@ -38,12 +39,14 @@ def some(phrases: Sequence[str], most: int = 5) -> str:
     return ", ".join(phrases[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-class Numbered(Sequence[str]):
-    """The names x1, x2, ... for rising numbers, made only when asked for."""
+class _Lazy(Sequence[str]):
+    """A text for each of some numbers, made only when asked for."""
 
-    def __init__(self, numbers: Indices, prefix: str = "x") -> None:
+    def __init__(self, numbers: Indices) -> None:
         self._numbers = numbers
-        self._prefix = prefix
+
+    @abstractmethod
+    def _text(self, number: int) -> str: ...
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -54,11 +57,29 @@ class Numbered(Sequence[str]):
     def __getitem__(self, place: slice) -> Sequence[str]: ...
     def __getitem__(self, place: int | slice) -> str | Sequence[str]:
         if isinstance(place, slice):
-            return tuple(Numbered(self._numbers[place], self._prefix))
-        return f"{self._prefix}{self._numbers[place]}"
+            return tuple(map(self._text, self._numbers[place]))
+        return self._text(self._numbers[place])
 
     def __iter__(self) -> Iterator[str]:
-        return (f"{self._prefix}{number}" for number in self._numbers)
+        return map(self._text, self._numbers)
+
+
+class Picked(_Lazy):
+    """The texts at some places."""
+
+    def __init__(self, texts: Sequence[str], places: Indices) -> None:
+        super().__init__(places)
+        self._texts = texts
+
+    def _text(self, number: int) -> str:
+        return self._texts[number]
+
+
+class Numbered(_Lazy):
+    """The names x1, x2, ... for rising numbers."""
+
+    def _text(self, number: int) -> str:
+        return f"x{number}"
 
     def __contains__(self, name: object) -> bool:
         return self._place(name) >= 0
@@ -78,7 +99,7 @@ class Numbered(Sequence[str]):
         return place
 
     def _place(self, name: object) -> int:
-        if not (match := re.fullmatch(self._prefix + "([1-9][0-9]{0,17})", str(name))):
+        if not (match := re.fullmatch("x([1-9][0-9]{0,17})", str(name))):
             return -1
         place = int(np.searchsorted(self._numbers, int(match[1])))
         return place if place < len(self) and self[place] == name else -1

@@ -1,6 +1,6 @@
 """The keywords of `load`, which mirror the command's input flags."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypedDict
 
@@ -88,14 +88,16 @@ def locate(key: object, names: Sequence[str], kind: str = "column") -> int:
     return int(key) % len(names)
 
 
-def locate_all(keys: Any, names: Sequence[str]) -> list[int]:
-    """The places of some columns. A text that is no column's name may list several, with commas."""
+def locator(names: Sequence[str]) -> Callable[[Any], list[int]]:
+    """A function from keys to places. A text that is no column's name may list several, with commas."""
     places = {name: place for place, name in enumerate(names)}
-    found = []
-    for key in several(keys):
-        if isinstance(key, str):
-            parts = [key] if key in places else key.split(",")
+    folded = {name.casefold() for name in names}
+
+    def places_of(keys: Any) -> list[int]:
+        found = []
+        for key in several(keys):
+            parts = key.split(",") if isinstance(key, str) and key.casefold() not in folded else [key]
             found += [places[part] if part in places else locate(part, names) for part in parts]
-        else:
-            found.append(locate(key, names))
-    return found
+        return found
+
+    return places_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from satreduct.errors import InputError
 from satreduct.model.names import quoted, some, tidy
-from satreduct.model.options import LoadOptions, locate, locate_all
+from satreduct.model.options import LoadOptions, locate, locator
 from satreduct.model.table import Cells, Table
 
 ID_HEADERS = ("", "id", "name", "object", "u", "u/a", "unnamed: 0")
@@ -13,17 +13,18 @@ ID_HEADERS = ("", "id", "name", "object", "u", "u/a", "unnamed: 0")
 
 def column_names(table: Table, rename: bool) -> list[str]:
     """Distinct names. A column without one is named by its number."""
-    names = [tidy(name) or str(number) for number, name in enumerate(table.names, 1)]
+    names = [tidy(name) for name in table.names]
     taken = set(names)
     first: dict[str, int] = {}
     for place, name in enumerate(names):
-        if first.setdefault(name, place) == place:
+        if name and first.setdefault(name, place) == place:
             continue
-        if not rename:
+        if name and not rename:
             raise InputError(
-                f"columns {first[name] + 1} and {place + 1} are both named {quoted(name)}; rename one, or pass "
-                f"--rename-duplicates to call the second {quoted(f'{name}.{place + 1}')}"
+                f"columns {first[name] + 1} and {place + 1} are both named {quoted(name)}; rename one, "
+                f"or pass --rename-duplicates to call the second {quoted(f'{name}.{place + 1}')}"
             )
+        names[place] = name or str(place + 1)
         while names[place] in taken:
             names[place] += f".{place + 1}"
         taken.add(names[place])
@@ -44,7 +45,7 @@ class Roles:
         cls, table: Table, names: list[str], options: LoadOptions, wanted: Collection[int | None]
     ) -> "Roles":
         """`wanted` has the columns that other options treat as coverings."""
-        ignored = set(locate_all(options.get("ignore"), names))
+        ignored = set(locator(names)(options.get("ignore")))
         key, id_key = options.get("decision"), options.get("id")
         id_column = None if id_key is None else locate(id_key, names)
         decision, how = None, ""
@@ -81,8 +82,8 @@ def _unmarked(table: Table, names: list[str], last: int, options: LoadOptions) -
     rule = options.get("unmarked")
     if rule == "refuse":
         raise InputError(
-            "this criterion uses no decision, and the table marks none: pass --decision COL to leave a column "
-            f"out (the last is {quoted(names[last])}), or --no-decision to use them all"
+            "this criterion uses no decision, and the table marks none: pass --decision COL to leave a "
+            f"column out (the last is {quoted(names[last])}), or --no-decision to use them all"
         )
     if rule == "last" and len(table.lines) > 2 and _names_objects(table, last):
         raise InputError(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from satreduct.model.bits import Bools, Indices
 from satreduct.model.columns import Codes
-from satreduct.model.names import plain
+from satreduct.model.names import Picked, plain
 
 Integers = NDArray[np.integer[Any]]
 
@@ -36,7 +36,8 @@ class Cells:
 
     @classmethod
     def coded(cls, texts: Iterable[str], codes: Integers) -> "Cells":
-        return cls("".join([text.replace("\0", "") + "\0" for text in texts]), codes)
+        pool = "".join([text.replace("\0", "") + "\0" for text in texts])
+        return cls(pool.encode(errors="backslashreplace").decode(), codes)
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Cells":
@@ -88,7 +89,7 @@ class Table:
 class Values:
     """A column's distinct values, and each row's code. A missing cell has the code `len(texts)`."""
 
-    texts: list[str]
+    texts: Sequence[str]
     codes: Codes
     incomplete: bool
 
@@ -109,7 +110,7 @@ class Values:
     def size(self) -> int:
         return len(self.texts) + self.incomplete
 
-    def merged(self, places: Integers, texts: list[str]) -> "Values":
+    def merged(self, places: Integers, texts: Sequence[str]) -> "Values":
         """The column in which value v has become `texts[places[v]]`."""
         lookup = narrow(np.append(places, len(texts)), len(texts) + self.incomplete)
         return Values(texts, lookup.take(self.codes), self.incomplete)
@@ -118,7 +119,7 @@ class Values:
         """The column in which values with equal keys are one, spelled as the first of them."""
         first: dict[object, int] = {}
         spelling, places = np.unique(list(map(first.setdefault, keys, count())), return_inverse=True)
-        return self.merged(places, [self.texts[value] for value in spelling.tolist()])
+        return self.merged(places, Picked(self.texts, spelling))
 
     def counts(self) -> Indices:
         """How many rows hold each value."""
