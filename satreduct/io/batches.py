@@ -60,7 +60,7 @@ def batched(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Batch]:
 
 
 def batch_size(width: int) -> int:
-    """Bytes that fit the cache, but more for wide rows, whose columns each have a fixed cost."""
+    """Bytes that fit the cache, but more for wide rows, since each column of a batch has a fixed cost."""
     return min(max(1 << 20, 32768 * width), 1 << 24)
 
 
@@ -96,7 +96,7 @@ def gather(batches: Iterable[Batch], width: int, unit: str = "line") -> tuple[li
 
 def too_long(line: int, unit: str = "line") -> InputError:
     return InputError(
-        f"{unit} {line}: a cell is longer than the limit of {limits.CELL_BYTES:,} bytes; is a quote left open?"
+        f"{unit} {line}: a cell is longer than the limit of {limits.CELL_BYTES:,} bytes; is a quote open?"
     )
 
 

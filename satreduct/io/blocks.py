@@ -27,8 +27,6 @@ def parse(data: bytes) -> Any:
         return json.loads(data.decode(), object_pairs_hook=_unique, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply; a system of blocks has four levels") from None
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

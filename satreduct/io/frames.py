@@ -7,10 +7,13 @@ import numpy as np
 
 from satreduct.errors import InputError
 from satreduct.model import limits
+from satreduct.model.bits import Indices
 from satreduct.model.names import counted
 from satreduct.model.table import MEMBER_END, Cells, Table, narrow
 
 _SETS = (set, frozenset, list, tuple, np.ndarray)
+_TIMES = (np.datetime64, np.timedelta64)
+_HASHED = ("bool", "category", "float", "int", "str", "uint")
 _NULLS = ("NAType", "NaTType", "MaskedConstant", "NoneType")
 
 
@@ -86,30 +89,31 @@ def cells(column: Any) -> Cells:
         if np.shape(column)[1:] != (1,):
             raise InputError(f"a decision vector has one value a row, not the shape {np.shape(column)}")
         column = np.asarray(column)[:, 0]
-    if isinstance(getattr(column, "dtype", None), np.dtype) and column.dtype.kind in "biufU":
-        if not np.ma.isMaskedArray(column):
-            distinct, codes = np.unique(np.asarray(column), return_inverse=True)
-            exact = distinct.dtype.kind != "f" or distinct.dtype == np.float64
-            return Cells.coded(
-                map(str, distinct.tolist() if exact else distinct), narrow(codes, len(distinct))
-            )
-    elif "float32" in str(getattr(column, "dtype", "")).lower() and "(" not in str(column.dtype):
-        column = [value if not spell(value) else np.float32(value) for value in column.to_list()]
+    kind = str(getattr(column, "dtype", "object")).lower()
+    if hasattr(column, "factorize") and kind.startswith(_HASHED):  # pandas
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        if kind.startswith("float"):
+            distinct = distinct.to_numpy(kind.partition("[")[0], na_value=np.nan)
+        return _coded(distinct, codes)
+    if hasattr(column, "null_count") and kind.startswith(("float", "int", "uint")):  # polars
+        column = column.to_numpy() if kind.startswith("float") or not column.null_count() else column
+    if type(column) is np.ndarray and column.dtype.kind in "biufU":
+        return _coded(*np.unique(column, return_inverse=True))
     values = column.to_list() if hasattr(column, "to_list") else column
     return Cells.of(value if type(value) is str else spell(value) for value in values)
 
 
+def _coded(distinct: Iterable[object], codes: Indices) -> Cells:
+    texts = list(map(spell, distinct))
+    return Cells.coded(texts, narrow(codes, len(texts)))
+
+
 def spell(value: object) -> str:
     """A cell as text. A float gets its shortest decimal spelling, and a null none."""
-    if isinstance(value, _SETS):
-        try:
-            return "{" + "".join(sorted(spell(member) + MEMBER_END for member in value)) + "}"
-        except RecursionError:
-            raise InputError("a cell's lists are nested too deeply") from None
-    if type(value).__name__ in _NULLS or (
-        isinstance(value, np.datetime64 | np.timedelta64) and np.isnat(value)
-    ):
+    if isinstance(value, float | np.floating):
+        return str(value) if value == value else ""
+    if type(value).__name__ in _NULLS or (isinstance(value, _TIMES) and np.isnat(value)):
         return ""
-    if isinstance(value, float | np.floating) and value != value:
-        return ""
+    if isinstance(value, _SETS) and getattr(value, "ndim", 1):
+        return "{" + "".join(sorted(spell(member) + MEMBER_END for member in value)) + "}"
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

@@ -61,10 +61,13 @@ def load(source: Any, **options: Unpack[LoadOptions]) -> System | Hypergraph:
         if isinstance(source, str | os.PathLike)
         else str(getattr(source, "name", "input"))
     )
+    name = "standard input" if source == "-" else name
     try:
         return _from_bytes(_contents(source), os.path.splitext(name)[1].lower(), options)
     except InputError as error:
-        raise InputError(f"{'standard input' if source == '-' else name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{name}: the JSON is nested too deeply; blocks need four levels") from None
 
 
 def examples() -> list[str]:

@@ -68,18 +68,15 @@ def _choose(
     """The sheet, and the names of other visible ones if the user named none."""
     if (key := options.get("sheet")) is not None:
         names = [tidy(name) for name in book.sheet_names]
-        return book.get_sheet_by_index(locate(key, names, "sheet")), []
+        return _open(book, book.sheet_names[locate(key, names, "sheet")]), []
     visible = [
         sheet.name
         for sheet in book.sheets_metadata
         if sheet.visible == calamine.SheetVisibleEnum.Visible
         and sheet.typ == calamine.SheetTypeEnum.WorkSheet
     ]
-    filled = []
-    for name in visible:
-        sheet = book.get_sheet_by_name(name)
-        if sheet.height > 1 and sheet.width > 1:
-            filled.append(sheet)
+    sheets = (_open(book, name) for name in visible)
+    filled = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1]
     if not filled:
         raise InputError("no visible sheet holds a table; see --sheet")
     if filled[0].height * filled[0].width < max(sheet.height * sheet.width for sheet in filled) / 2:
@@ -104,10 +101,17 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[str]]]:
         yield index + 1, row[sheet.start[1] if sheet.start else 0 :]
 
 
+def _open(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _merges(sheet: calamine.CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
     try:
         return sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
+    except (calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         return []
 
 

@@ -1,0 +1,89 @@
+"""Frames, arrays and rows from Python."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from loading import check_invariants, meaning, neighbours, read
+
+from satreduct.errors import InputError
+from satreduct.io.load import load
+
+TEXT = 'n,x,c,s,d\n1,0.8,u,{p},yes\n?,0.6,?,"{p,q}",no\n1,?,v,?,no\n2,0.3,u,{q},?\n3,0.3,u,{q},yes\n'
+COLUMNS = {
+    "n": [1, None, 1, 2, 3],
+    "x": [0.8, 0.6, None, 0.3, 0.3],
+    "c": ["u", None, "v", "u", "u"],
+    "s": [["p"], ["q", "p"], None, ["q"], ["q"]],
+    "d": ["yes", "no", "no", None, "yes"],
+}
+ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
+SOURCES = {
+    "pandas": lambda: pd.DataFrame(COLUMNS),
+    "pandas types": lambda: pd.DataFrame(COLUMNS).astype({"n": "Int64", "x": "float32", "c": "category"}),
+    "pandas nullable": lambda: pd.DataFrame(COLUMNS).astype({"x": "Float32", "c": "string", "d": "category"}),
+    "pandas sets": lambda: pd.DataFrame(COLUMNS | {"s": [{"p"}, {"p", "q"}, set(), "q", frozenset("q")]}),
+    "polars": lambda: pl.DataFrame(COLUMNS),
+    "polars types": lambda: pl.DataFrame(COLUMNS).cast({"x": pl.Float32, "c": pl.Categorical}),
+    "polars lazy": lambda: pl.LazyFrame(COLUMNS),
+    "records": lambda: [dict(zip(COLUMNS, row, strict=True)) for row in ROWS],
+    "rows": lambda: [list(COLUMNS), *ROWS],
+}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("missing", ["value", "any", "drop"])
+def test_sources_mean_the_same(name, missing):
+    options = {"decision": "d", "radius": {"x": 0.2}, "missing": missing}
+    system = load(SOURCES[name](), header=True, **options)
+    check_invariants(system)
+    clean = read(TEXT, **options)
+    assert (meaning(system), system.objects, system.classes) == (meaning(clean), clean.objects, clean.classes)
+
+
+def test_the_index_names_the_objects():
+    frame = pd.DataFrame({"a": [1, 1, 2]})
+    assert list(load(frame).objects) == ["x1", "x2", "x3"]
+    assert load(frame.set_axis(["p", "q", "r"])).objects == ("p", "q", "r")
+    assert load(frame.iloc[[2, 0]]).objects == ("2", "0")
+
+
+@pytest.mark.parametrize("vector", [list, np.array, pd.Series, pl.Series, pd.Categorical, pd.DataFrame])
+def test_an_array_and_a_decision(vector):
+    system = load(
+        np.array([[0.8, 1], [0.6, np.nan], [0.3, 1]], np.float32), decision=vector([7, 5, 7]), radius=0.2
+    )
+    assert (system.coverings, system.classes, system.decision.tolist()) == (("1", "2"), ("5", "7"), [1, 0, 1])
+    assert (neighbours(system, 0), neighbours(system, 1)) == ([[0, 1], [0, 1], [2]], [[0, 2], [1], [0, 2]])
+
+
+def test_odd_cells():
+    assert neighbours(load([[{"a,b"}], [{"a", "b"}], [{"a"}]])) == [[0], [1], [1, 2]]
+    assert neighbours(load(np.ma.masked_equal([[1], [9], [2]], 9), missing="drop")) == [[0], [1]]
+    assert neighbours(load([["Yes"], ["yes"]])) == [[0], [1]]
+    assert len(load(pd.DataFrame({"t": pd.to_datetime(["2024-01-01", None])}), missing="drop").objects) == 1
+    assert load(pd.DataFrame([[1, 2]], columns=["a\0", "\ud800"]).astype(object)).coverings == (
+        "a",
+        "\\ud800",
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (np.zeros(3), "two dimensions"),
+        (np.zeros((0, 3)), "no rows"),
+        (pd.DataFrame(), "no rows"),
+        ([[1, 2], [3]], "row 2 has 1 cell, but row 1 has 2"),
+        ([1, 2], "row 1 must be a list"),
+        (7, "cannot load"),
+    ],
+)
+def test_bad_sources(source, message):
+    with pytest.raises(InputError, match=message):
+        load(source)
+
+
+def test_a_cell_is_named_by_its_row():
+    with pytest.raises(InputError, match="row 3, column '1': 'x'"):
+        load([[1], [2], ["x"]], radius=1)

@@ -1,0 +1,185 @@
+"""Delimited text, as spreadsheets save it and people type it."""
+
+import csv
+import io
+import random
+import re
+import unicodedata
+
+import pytest
+from loading import meaning, neighbours, read
+
+from satreduct import resources
+from satreduct.errors import InputError
+from satreduct.io.load import load
+
+
+def rows_of(name):
+    rows = list(csv.reader((resources.folder("data") / f"{name}.csv").read_text().splitlines()))
+    return rows if len(rows) < 20 else rows[:1] + rows[1::12]
+
+
+def write(rows, delimiter=",", **dialect):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return text.getvalue()
+
+
+def commas(rows):
+    return [[re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", cell) for cell in row] for row in rows]
+
+
+def typed(rows, between):
+    return "".join(between.join(row) + "\n" for row in rows)
+
+
+VARIANTS = {
+    "semicolons": lambda rows: write(rows, ";"),
+    "tabs": lambda rows: write(rows, "\t"),
+    "bars": lambda rows: write(rows, "|"),
+    "spaces": lambda rows: write(rows, " "),
+    "aligned": lambda rows: typed([[f"  {cell:9}" for cell in row] for row in rows], " "),
+    "decimal commas": lambda rows: write(commas(rows), ";"),
+    "quoted decimal commas": lambda rows: write(commas(rows)),
+    "all quoted": lambda rows: write(rows, quoting=csv.QUOTE_ALL),
+    "bare sets": lambda rows: typed(rows, ","),
+    "spaces around": lambda rows: typed([[f' "{cell}" ' for cell in row] for row in rows], ","),
+    "crlf": lambda rows: write(rows, lineterminator="\r\n"),
+    "cr": lambda rows: write(rows, lineterminator="\r"),
+    "no final newline": lambda rows: write(rows).strip(),
+    "end-of-file mark": lambda rows: write(rows) + "\x1a",
+    "bom": lambda rows: write(rows).encode("utf-8-sig"),
+    "unicode text": lambda rows: write(rows, "\t", lineterminator="\r\n").encode("utf-16"),
+    "blank rows": lambda rows: "\n" + write(rows).replace("\n", "\n  \n\n") + ",,,\n",
+    "rows of spaces": lambda rows: write([*rows, [" "] * len(rows[0])]),
+    "empty columns": lambda rows: write([["", *row, "", ""] for row in rows]),
+    "trailing separator below": lambda rows: write(rows[:1] + [[*row, ""] for row in rows[1:]]),
+    "trailing separator above": lambda rows: write([[*rows[0], ""], *rows[1:]]),
+    "title": lambda rows: "Survey, spring 2024; final\n\n" + write(rows, ";"),
+    "title above spaces": lambda rows: "A survey of the spring of 2024\n\n" + write(rows, " "),
+    "padded title": lambda rows: write([["Survey"] + [""] * (len(rows[0]) - 1), *rows]),
+    "export details": lambda rows: write([["Exported", "2024-01-02"], ["By", "me"], [], *rows]),
+    "group names": lambda rows: write([["", "Features"] + [""] * (len(rows[0]) - 2), *rows]),
+    "comments": lambda rows: "# made today, by me\n" + write(rows) + "# the end\n",
+    "commented header": lambda rows: "# " + write(rows),
+    "sep line": lambda rows: "sep=;\n" + write(rows, ";"),
+    "fence": lambda rows: f"```csv\n{write(rows)}```\n",
+    "markdown": lambda rows: typed(
+        [["", *row, ""] for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])], "|"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["houses", "near", "iris", "wine"])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_variants_mean_the_same(name, variant):
+    rows = rows_of(name)
+    if name == "houses" and variant == "aligned":
+        rows = [[cell.replace(" ", "_") for cell in row] for row in rows]
+    assert meaning(read(VARIANTS[variant](rows), radius="20%")) == meaning(read(write(rows), radius="20%"))
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("Größe", "cp1252"),
+        ("café", "cp1252"),
+        ("размер дома", "utf-16"),
+        ("颜色 👩‍🔧", "utf-8"),
+        ("色の種類", "cp932"),
+    ],
+)
+def test_encodings(word, encoding):
+    system = read(f"{word};class\n{word};yes\nx;no\n{word};no\n".encode(encoding), header=True)
+    assert (system.coverings, neighbours(system)) == ((word,), [[0, 2], [1], [0, 2]])
+
+
+def test_a_named_encoding():
+    data = "a,class\nż,y\n".encode("cp1250").replace(b"a,", "ść,".encode("cp1250"))
+    assert read(data, encoding="cp1250").coverings == ("ść",)
+    with pytest.raises(InputError, match="line 1 is not utf-8"):
+        read(data, encoding="utf-8")
+    with pytest.raises(InputError, match="unknown encoding"):
+        read(data, encoding="latin-99")
+
+
+def test_texts_that_look_the_same_are_the_same():
+    apart = unicodedata.normalize("NFD", "é")
+    system = read(f"{apart},class\né a,y\n{apart}\u00a0a\0,n\n", decision="CLASS", radius=None)
+    assert (system.coverings, neighbours(system)) == (("é",), [[0, 1], [0, 1]])
+
+
+@pytest.mark.parametrize("name", ["houses", "iris", "wine"])
+def test_a_missing_header(name, tmp_path):
+    rows = rows_of(name)
+    with pytest.raises(InputError, match=r"line 1 looks like data.*--no-header"):
+        read(write(rows[1:]))
+    (path := tmp_path / "table.DATA").write_text(write(rows[1:]))
+    system = load(path, decision=-1)
+    assert system.coverings[:2] == ("1", "2") and len(system.objects) == len(rows) - 1
+    assert meaning(system) == meaning(read(write(rows[1:]), header=False))
+    path.write_text(write(rows))
+    with pytest.raises(InputError, match=r"looks like column names.*--header"):
+        load(path)
+    assert meaning(load(path, header=True, decision=-1)) == meaning(read(write(rows)))
+
+
+def test_headers_of_r_and_pandas():
+    assert read('"a" "b"\n"p" 1 2\n"q" 1 3\n').objects == ("p", "q")
+    system = read(",0,1,2,3\n0,5,5,6,6\n1,5,6,6,7\n")
+    assert (system.objects, system.coverings) == (("0", "1"), ("0", "1", "2"))
+
+
+def test_duplicate_names():
+    with pytest.raises(InputError, match=r"columns 1 and 3 are both named 'a'.*--rename-duplicates"):
+        read("a,b,a,class\n1,2,3,y\n")
+    assert read("a,,a,class\n1,2,3,y\n", rename_duplicates=True).coverings == ("a", "2", "a.3")
+
+
+BODY = "1,2,y\n3,4,n\n5,6,y\n7,8,n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "the file is empty"),
+        ("a,b,class\n", "no rows below the header"),
+        ("a,b,class\n1,2,y\n\n1,2\n", "line 4 has 2 cells, but the table has 3 columns"),
+        ('a,b,class\n"x\ny",2,y\n1,2,3,n\n', "line 4 has 4 cells"),
+        ('a,b,class\n1,2,y\n"3,4,n\n5,6,n\n', "line 3: a quote is opened and never closed"),
+        ("a,b,class\n#1,2\n" + BODY, "line 2 has 2 cells"),
+        ("a:b:class\n1:2:y\n", "--delimiter"),
+        ("a,b,class\n1,2,?\n", "no row has a value"),
+        ("a,b,class\ncm,kg,\n" + BODY, "line 2 has text such as 'cm' above the numbers"),
+        ("a,b,class\n" + BODY + "Total,20,\n", "line 6 starts with 'Total'"),
+        ("a,b,class\n" + BODY + "a,b,class\n" + BODY, "line 6 repeats the header"),
+        ("Size,,Outcome\nwidth,height,kind\n" + BODY, "both look like column names"),
+        ("class,a,id\ny,1,p\nn,1,q\nn,2,r\n", "looks like the objects' names"),
+        (b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\xff\x01\x02", "not a text file"),
+    ],
+)
+def test_messages(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_long_file_agrees_with_the_csv_module(quoting):
+    """Many batches, cells that span lines, long shared prefixes, and enough values for hashes to collide."""
+    rng = random.Random(1)
+    kinds = [
+        [f"v{k}" for k in range(9000)],
+        ["x" * size + end for size in (6, 7, 8, 15, 16, 63, 64, 90) for end in "abé"],
+        ["u", "v"] if quoting == csv.QUOTE_MINIMAL else ['5" disk', "p,q", "two\nlines", "two\n\nlines more"],
+    ]
+    rows = [[rng.choice(values) for values in kinds] for _ in range(60_000)]
+    text = write([["a", "b", "c"], *rows], quoting=quoting)
+    for column, cells in zip(read(text, no_decision=True).columns, zip(*rows, strict=True), strict=True):
+        assert len(set(zip(column.codes.tolist(), cells, strict=True))) == len(set(cells)) == column.size
+    with pytest.raises(InputError, match=f"line {text.count(chr(10)) + 1} has 2 cells"):
+        read(text + "1,2\n")
+
+
+def test_thousands_of_columns():
+    rows = [[f"g{c}" for c in range(3000)], *([(c * r) % 3 for c in range(3000)] for r in range(5))]
+    assert neighbours(read(write(rows)), 2998) == [[0, 3], [1, 4], [2], [0, 3], [1, 4]]
