@@ -10,6 +10,7 @@ from typing import Unpack
 from satreduct import clock
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.build import criterion
+from satreduct.engines import learning
 from satreduct.errors import InputError, unknown
 from satreduct.model import bits
 from satreduct.model.system import Source, System
@@ -53,7 +54,7 @@ class Answer:
 
 @dataclass
 class Greedy:
-    """The result of `greedy`.
+    """The result of `greedy`. Its `tolerance` is how many views epsilon allows to change.
 
     `measure` says what the steps' gains are: significance (the paper's Sig), views (the drop in changed
     views) or clauses (the unhit ones that hold the covering). Algorithm 2 starts from the `core`, given with
@@ -67,6 +68,7 @@ class Greedy:
     algorithm: str
     keep: str
     measure: str
+    tolerance: int
     preserved: int | None = None
     core: dict[str, Amount] | None = None
     changed: int | None = None
@@ -109,7 +111,7 @@ def greedy(
     _check(question, algorithm, ties, limit, timeout)
     evidence = question.keep == "pessimistic-lower" and question.only_object is None
     measure = "clauses" if algorithm == "johnson" else "significance" if evidence else "views"
-    result = Greedy(algorithm, question.keep, measure, timed_out=True)
+    result = Greedy(algorithm, question.keep, measure, question.tolerance, timed_out=True)
     steps: list[Step] = []
     answers: list[Answer] = []
     with suppress(clock.TimeUp), clock.until(clock.after(timeout)):
@@ -197,6 +199,7 @@ class _Run:
     def _forward(self) -> theory.Forward:
         everything = self._system.everything
         if self._result.algorithm == "johnson":
+            learning.complete(self._criterion)
             return theory.johnson(self._criterion.clauses(), self._system.width)
         if self._result.algorithm == "quickreduct":
             return theory.quickreduct(self, everything)

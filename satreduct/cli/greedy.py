@@ -71,6 +71,8 @@ def run(args: Namespace) -> int:
 def _heading(result: Greedy) -> list[str]:
     held = "" if result.preserved is None else f" ({plural(result.preserved, 'object')} in the approximation)"
     lines = [f"{_TITLES[result.algorithm]}, keeping {result.keep}{held}."]
+    if result.tolerance:
+        lines.append(f"Up to {plural(result.tolerance, 'view')} may change.")
     if result.algorithm != "elimination":
         lines.append(_MEASURES[result.measure][1])
     if result.full_belief is not None:

@@ -13,8 +13,8 @@ MOST_NAMES = 12  # of a set of objects, in text
 def abridged(names: Sequence[str], most: int = MOST_NAMES) -> str:
     """A braced set; of a long one, its first names and its size."""
     if len(names) <= most:
-        return braced(list(names))
-    return f"{braced(list(names[: most // 2]))[:-1]}, ...}} ({len(names):,})"
+        return braced(names)
+    return f"{braced(names[: most // 2])[:-1]}, ...}} ({len(names):,})"
 
 
 def amount(value: Fraction | int) -> str:
