@@ -1,1 +1,68 @@
-"""All minimal reducts of a table, exactly."""
+"""All minimal reducts of a table, exactly.
+
+>>> import satreduct
+>>> list(satreduct.reducts(satreduct.example("houses")))
+[('shared_area', 'surroundings'), ('color', 'surroundings'), ('price', 'surroundings')]
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from satreduct.errors import IncompleteError, InputError
+from satreduct.version import __version__
+
+if TYPE_CHECKING:
+    from satreduct.analysis.approximate import approximate
+    from satreduct.analysis.compare import compare
+    from satreduct.analysis.crosscheck import cross_check
+    from satreduct.analysis.export import export
+    from satreduct.analysis.greedy import greedy
+    from satreduct.analysis.reducts import Reducts, count, iter_reducts, reducts
+    from satreduct.analysis.summary import summary
+    from satreduct.analysis.verify import verify
+    from satreduct.io.load import example, examples, load
+    from satreduct.model.system import Hypergraph, System
+
+__all__ = [
+    "Hypergraph",
+    "IncompleteError",
+    "InputError",
+    "Reducts",
+    "System",
+    "__version__",
+    "approximate",
+    "compare",
+    "count",
+    "cross_check",
+    "example",
+    "examples",
+    "export",
+    "greedy",
+    "iter_reducts",
+    "load",
+    "reducts",
+    "summary",
+    "verify",
+]
+
+# Names load on first use, so that each command starts with only what it needs.
+_HOMES = {
+    **{
+        name: f"analysis.{name}"
+        for name in ("approximate", "compare", "export", "greedy", "summary", "verify")
+    },
+    **dict.fromkeys(["Reducts", "count", "iter_reducts", "reducts"], "analysis.reducts"),
+    **dict.fromkeys(["example", "examples", "load"], "io.load"),
+    **dict.fromkeys(["Hypergraph", "System"], "model.system"),
+    "cross_check": "analysis.crosscheck",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'satreduct' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"satreduct.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return __all__

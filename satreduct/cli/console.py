@@ -1,6 +1,8 @@
 """Answers go to standard output or the -o file; everything else goes to standard error."""
 
+import signal
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -48,3 +50,24 @@ def output(args: Namespace) -> Iterator[BinaryIO]:
 def write(args: Namespace, text: str) -> None:
     with output(args) as stream:
         stream.write(text.encode() if text.endswith("\n") else text.encode() + b"\n")
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back one Ctrl-C until the block ends, so that no line is left half written."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+
+    def hold(number: int, frame: object) -> None:
+        pressed.append(number)
+        signal.signal(signal.SIGINT, before)
+
+    before = signal.signal(signal.SIGINT, hold)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)

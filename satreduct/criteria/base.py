@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
-from satreduct.criteria.clauses import Family
+from satreduct.criteria.clauses import Family, hit
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.system import Source
@@ -40,6 +40,11 @@ class Criterion(ABC):
         self.complete = False
 
     @property
+    def constraints(self) -> int:
+        """How many are known."""
+        return self.known.size
+
+    @property
     def preserved(self) -> int | None:
         """For an approximation, how many objects it holds under all coverings."""
         return None
@@ -58,6 +63,10 @@ class Criterion(ABC):
 
     def preserves(self, selection: int) -> bool:
         return self.witness(selection) is None
+
+    def excludes(self, selection: int) -> bool:
+        """Whether the constraints known so far rule the selection out."""
+        return not hit(self.known.masks, selection).all()
 
     def learn(self, selection: int) -> bool:
         """Whether the selection preserves; if not, learn why."""

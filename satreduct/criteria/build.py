@@ -17,11 +17,7 @@ def criterion(system: Source, target: Target) -> Criterion:
 def _exact(system: Source, target: Target) -> Criterion:
     if isinstance(system, Hypergraph):
         return Edges(system, target)
-    assert isinstance(system, System)
-    if target.custom:
-        from satreduct.criteria.custom import Custom
-
-        return Custom(system, target)
+    assert isinstance(system, System) and not target.custom
     if target.keep == "topology":
         return Topology(system, target)
     return (Multigranulation if target.keep in MULTIGRANULATION else Joint)(system, target)

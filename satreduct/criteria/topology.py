@@ -52,6 +52,10 @@ class Topology(Criterion):
         self.pairs: list[Pair] = []
         self._reference = lru_cache(maxsize=1024)(lambda block: self._opens(system.everything, block))
 
+    @property
+    def constraints(self) -> int:
+        return len(self.pairs)
+
     @cached_property
     def _blocks(self) -> list[Indices]:
         """The watched objects, in blocks that lie close together."""
@@ -142,6 +146,12 @@ class Topology(Criterion):
                 mend &= ~np.bitwise_or.reduce((parting & ~losing)[holding], axis=0)
             return Witness(x, bits.to_ints(mend[None])[0], at_object=y)
         return None
+
+    def excludes(self, selection: int) -> bool:
+        return any(
+            pair.separated != any(selection & cut.parting and not selection & cut.losing for cut in pair.cuts)
+            for pair in self.pairs
+        )
 
     def learn(self, selection: int) -> bool:
         found = self._closest(selection, PAIRS_A_CHECK)

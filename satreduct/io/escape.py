@@ -1,5 +1,8 @@
 """Users' names stay text in whatever we write."""
 
+import json
+from collections.abc import Iterable
+
 
 def terminal(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
@@ -18,10 +21,12 @@ def listed(name: str) -> str:
     """A name within a braced set, in JSON's quotes if it could be mistaken for punctuation."""
     if name and name.isprintable() and name == name.strip() and not set(name) & set(',{}"'):
         return name
-    import json
-
-    return json.dumps(name, ensure_ascii=not name.isprintable())
+    return json_text(name)
 
 
-def braced(names: "tuple[str, ...] | list[str]") -> str:
+def braced(names: Iterable[str]) -> str:
     return "{" + ", ".join(map(listed, names)) + "}"
+
+
+def json_text(name: str) -> str:
+    return json.dumps(name, ensure_ascii=not name.isprintable())

@@ -1,0 +1,86 @@
+"""Complete encodings, for any outside solver."""
+
+import json
+from typing import Unpack
+
+from satreduct.criteria import facts
+from satreduct.criteria.base import Criterion
+from satreduct.criteria.topology import Topology
+from satreduct.engines import learning
+from satreduct.engines.cnf import Formula
+from satreduct.engines.options import criterion_of, target_of
+from satreduct.errors import InputError, unknown
+from satreduct.io.lines import Lines
+from satreduct.model.system import Hypergraph, Source
+from satreduct.model.target import TargetOptions
+
+FORMS = ("cnf", "lp", "facts", "hypergraph")
+WHOLE = 1_000_000  # facts; a larger system is exported by its witnesses
+
+
+def export(system: Source, to: str, **options: Unpack[TargetOptions]) -> str:
+    """The question as DIMACS `cnf`, a whole ASP program (`lp`), only its `facts`, or a `hypergraph`."""
+    if to not in FORMS:
+        raise unknown("form", to, FORMS)
+    criterion = criterion_of(system, target_of(system, options))
+    if to in ("lp", "facts"):
+        return _asp(criterion, whole=to == "lp")
+    if to == "cnf":
+        return dimacs(system, *cnf(criterion))
+    if not criterion.target.monotone:
+        raise InputError(f"the reducts of {criterion.target.keep} need not be hitting sets; export --to lp")
+    learning.complete(criterion)
+    vertices = system.coverings if isinstance(system, Hypergraph) else facts.numerals(system.width + 1)[1:]
+    return bytes(Lines(vertices, "", " ", "\n")(criterion.clauses())).decode()
+
+
+def cnf(criterion: Criterion) -> tuple[list[list[int]], int]:
+    """(clauses, variables). Its models, cut down to the first variables, are the preserving selections."""
+    if criterion.target.custom:
+        raise InputError(f"{criterion.target.keep} is an ASP program, and has no CNF")
+    learning.complete(criterion)
+    clauses: list[list[int]] = []
+    formula = Formula(list(range(criterion.system.width)), criterion.system.width, clauses.append)
+    formula.hit(criterion.known.masks)
+    for pair in criterion.pairs if isinstance(criterion, Topology) else ():
+        formula.pair(pair)
+    return clauses, formula.top
+
+
+def dimacs(system: Source, clauses: list[list[int]], variables: int) -> str:
+    return "".join(
+        [
+            f"c Variables 1 to {system.width} select these coverings; any others are auxiliary.\n",
+            *(f"c {variable} {json.dumps(name)}\n" for variable, name in enumerate(system.coverings, 1)),
+            f"p cnf {variables} {len(clauses)}\n",
+            *(" ".join(map(str, [*clause, 0])) + "\n" for clause in clauses),
+        ]
+    )
+
+
+def _asp(criterion: Criterion, whole: bool) -> str:
+    from satreduct.engines.grounding import MINIMAL, Program
+    from satreduct.engines.users import CHOICE, Custom
+
+    system, target = criterion.system, criterion.target
+    terms = list(map(facts.quoted, system.coverings))
+    if isinstance(criterion, Custom):
+        rules, given = criterion.rules, criterion.facts
+    else:
+        rules = facts.program(target.keep)
+        wanted = facts.mentioned(rules)
+        if target.tolerance or facts.estimate(system, wanted) <= WHOLE or not target.monotone:
+            given = facts.whole(system, target, wanted, named=True)
+        else:
+            criterion.finish()
+            given = "% Only the objects behind the minimal clauses, which settle the reducts.\n"
+            given += "".join(facts.witness_facts(criterion, named=True))
+    reference = Program(CHOICE + rules + given, terms, [], target.keep).reference()
+    given = (
+        "".join(f"covering({term}).\n" for term in terms)
+        + f"tolerance({target.tolerance}).\n{given}{reference}"
+    )
+    if not whole:
+        return given
+    opening = f"% The answer sets are the reducts, with: clingo 0 {' '.join(MINIMAL)} THIS_FILE\n"
+    return "\n".join([opening, facts.program("select"), facts.program("preserve"), rules, given])

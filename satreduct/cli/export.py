@@ -1,0 +1,23 @@
+from argparse import ArgumentParser, Namespace
+
+from satreduct.analysis.export import FORMS, export
+from satreduct.cli import console, inputs, options
+
+SUMMARY = "write the encoding, for any outside solver"
+EXAMPLE = "satreduct export data/houses.csv --to cnf -o houses.cnf"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    forms = "DIMACS, a whole ASP program, its facts alone, or one clause a line"
+    parser.add_argument("--to", choices=FORMS, required=True, help=forms)
+    options.add_target(parser)
+    options.add_output(parser, ())
+    inputs.add_input(parser)
+
+
+def run(args: Namespace) -> int:
+    text = export(console.read(args), args.to, **options.target_options(args))
+    with console.output(args) as stream:
+        stream.write(text.encode())
+    return 0

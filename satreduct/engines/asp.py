@@ -1,0 +1,144 @@
+"""The `asp` engine: the programs in `encodings`, on clingo.
+
+A small system is given to the criterion's program whole, so that nothing of the Python clauses is trusted.
+A larger one is given as the facts about its witnesses. Either way the program works out the views.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+import clingo
+
+from satreduct import clock
+from satreduct.criteria import facts
+from satreduct.criteria.base import Criterion
+from satreduct.engines.base import Bounds, Want
+from satreduct.engines.grounding import MINIMAL, Program
+from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits
+from satreduct.engines.users import Custom, Where
+from satreduct.model import bits
+from satreduct.model.target import HYPERGRAPH
+
+SMALL = 2_000  # facts
+SMALL_WITH_TOLERANCE = 100_000  # the program counts changed views far better than clauses can say it
+RESOLUTION = 1 << 16  # clingo's sums have 32 bits
+
+program = cache(facts.program)
+
+
+class Encoding:
+    """A criterion's program, with either all facts (`whole`) or those of each known witness."""
+
+    def __init__(self, criterion: Criterion, bounds: Bounds, where: Where | None) -> None:
+        system, target = criterion.system, criterion.target
+        self.bounds, self.tolerance = bounds, target.tolerance
+        self.terms, self.origin = facts.numerals(system.width), where.path if where else ""
+        if isinstance(criterion, Custom):
+            self.terms, self.origin, self.rules, self.whole = (
+                criterion.terms,
+                target.keep,
+                criterion.text,
+                True,
+            )
+        else:
+            self.rules = program(target.keep)
+            wanted = facts.mentioned(self.rules)
+            self.whole = facts.estimate(system, wanted) <= (
+                SMALL_WITH_TOLERANCE if target.tolerance else SMALL
+            )
+            if self.whole:
+                self.rules += facts.whole(system, target, wanted, named=False)
+            elif target.tolerance:
+                self.rules, self.tolerance = program(HYPERGRAPH), 0
+        self.where = where.text(self.terms) if where else ""
+
+
+class Models:
+    """A solver for the selections that preserve, hold all of `inside` and none of `outside`."""
+
+    def __init__(self, encoding: Encoding, witnesses: Iterable[str], inside: int, outside: int) -> None:
+        text = program("select") + encoding.rules + "".join(witnesses)
+        self.program = Program(text, encoding.terms, MINIMAL, encoding.origin)
+        reference = self.program.reference()
+        self.program.add(
+            f"{program('preserve')}{reference}tolerance({encoding.tolerance}).\n{encoding.where}"
+        )
+        literals = self.program.literals
+        self._bits = {atom: 1 << c for c, atom in enumerate(self.program.atoms)}
+        with self.program.control.backend() as backend:
+            for literal in [*self.literals(inside, -1), *self.literals(outside)]:
+                backend.add_rule([], [literal])
+            for weights, most in limits(encoding.bounds, len(literals), RESOLUTION):
+                backend.add_weight_rule([], most + 1, list(zip(literals, weights, strict=True)))
+
+    def literals(self, selection: int, sign: int = 1) -> list[int]:
+        return [sign * self.program.literals[c] for c in bits.members(selection)]
+
+    def block(self, selections: Iterable[int]) -> None:
+        with self.program.control.backend() as backend:
+            for selection in selections:
+                backend.add_rule([], self.literals(selection))
+
+    def spare(self, clauses: Iterable[int]) -> None:
+        """One of the clauses must stay unhit."""
+        with self.program.control.backend() as backend:
+            spared = backend.add_atom()
+            for clause in clauses:
+                backend.add_rule([spared], self.literals(clause, -1))
+            backend.add_rule([], [-spared])
+
+    def find(self, avoid: int, most: int, seconds: float) -> tuple[list[int], bool]:
+        found: list[int] = []
+        end = clock.after(seconds)
+
+        def note(model: clingo.Model) -> bool:
+            found.append(sum(map(self._bits.__getitem__, model.symbols(shown=True))))
+            return len(found) < most
+
+        def enough() -> bool:
+            return clock.now() > end + (0 if found else PATIENCE)
+
+        return found, self.program.solve(self.literals(avoid, -1), note, enough)
+
+
+class Asp(CubeSolver):
+    def __init__(self, criterion: Criterion, bounds: Bounds, want: Want, where: Where | None) -> None:
+        super().__init__(criterion.clauses(), criterion.system.width, bounds, want)
+        self.encoding = Encoding(criterion, bounds, where)
+        self.witnesses = [] if self.encoding.whole else facts.witness_facts(criterion)
+
+    def models(self, residue: Residue, most: int, seconds: float) -> tuple[list[int], bool]:
+        cube = residue.cube
+        witnesses = () if self.encoding.whole else map(self.witnesses.__getitem__, residue.rows.tolist())
+        models = Models(self.encoding, witnesses, cube.inside, cube.outside)
+        models.block(cube.done)
+        for family in residue.own:
+            models.spare(bits.to_ints(family))
+        return models.find(0, most, seconds)
+
+
+class AspProposer:
+    """clingo cannot add to rules that it has solved with, so new witnesses mean a new solver."""
+
+    def __init__(self, criterion: Criterion, bounds: Bounds, where: Where | None) -> None:
+        self.criterion, self.bounds = criterion, bounds
+        self.encoding = Encoding(criterion, bounds, where)
+        self._blocked: list[int] = []
+        self._models: Models | None = None
+        self._witnesses = self._blocks = 0
+
+    def block(self, selection: int) -> None:
+        self._blocked.append(selection)
+
+    def propose(self, avoid: int) -> list[int]:
+        witnesses = 0 if self.encoding.whole else self.criterion.constraints
+        if self._models is None or self._witnesses < witnesses:
+            known = facts.witness_facts(self.criterion) if witnesses else []
+            self._models = Models(self.encoding, known, self.bounds.require, self.bounds.forbid)
+            self._witnesses, self._blocks = witnesses, 0
+        self._models.block(self._blocked[self._blocks :])
+        self._blocks = len(self._blocked)
+        while True:
+            found, exhausted = self._models.find(avoid, 64 + len(self._blocked), PATIENCE)
+            if found or exhausted:
+                return found

@@ -1,0 +1,100 @@
+"""Criteria and bounds as CNF.
+
+Variable i + 1 says that the i-th of the formula's coverings is selected. The families of clauses are:
+
+    hit       a clause of the criterion: one of its coverings is selected
+    block     some covering of an earlier answer is not selected
+    spare     an auxiliary variable for each of some clauses is true if the clause is hit; not all are true
+    at_most   an auxiliary variable for each prefix of the coverings and each weight is true if the
+              selected coverings of the prefix weigh that much; none may pass the limit
+    pair      for `topology`: if two objects stay together, each cut with a parting covering selected has a
+              losing one too; if they are separated, an auxiliary variable for each cut implies that it
+              applies, and one is true
+
+Selecting more only ever forces the auxiliary variables of `spare` and `at_most` to true. So a model that is
+minimal over all variables has a minimal selection. `pair` breaks that.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from satreduct.criteria.topology import Pair
+from satreduct.model import bits
+from satreduct.model.bits import Packed
+
+
+class Formula:
+    """Passes clauses over the `coverings` to `add`. All other coverings count as not selected."""
+
+    def __init__(self, coverings: list[int], width: int, add: Callable[[list[int]], object]) -> None:
+        self.coverings, self.width, self.add = coverings, width, add
+        self.variables = {c: variable for variable, c in enumerate(coverings, 1)}
+        self.top = len(coverings)
+
+    def fresh(self) -> int:
+        self.top += 1
+        return self.top
+
+    def literals(self, selection: int, sign: int = 1) -> list[int]:
+        return [sign * self.variables[c] for c in bits.members(selection) if c in self.variables]
+
+    def _rows(self, masks: Packed, sign: int) -> list[list[int]]:
+        rows, places = np.nonzero(bits.unpack(masks, self.width)[:, self.coverings])
+        literals = (sign * (places + 1)).tolist()
+        ends = np.searchsorted(rows, np.arange(len(masks) + 1)).tolist()
+        return list(map(literals.__getitem__, map(slice, ends, ends[1:])))
+
+    def hit(self, clauses: Packed) -> None:
+        for clause in self._rows(clauses, 1):
+            self.add(clause)
+
+    def block(self, selections: Packed) -> None:
+        for clause in self._rows(selections, -1):
+            self.add(clause)
+
+    def spare(self, clauses: Packed) -> None:
+        unhit = []
+        for absent in self._rows(clauses, -1):
+            if len(absent) == 1:
+                unhit += absent
+                continue
+            unhit.append(-self.fresh())
+            for literal in absent:
+                self.add([literal, self.top])
+        self.add(unhit)
+
+    def at_most(self, weights: list[int], most: int) -> None:
+        if most < 0:
+            self.add([])
+        remaining = sum(weights[c] for c in self.coverings)
+        reached: dict[int, list[int]] = {0: []}  # for each weight, the literals that say it is not reached
+        for c in (c for c in self.coverings if weights[c]):
+            remaining -= weights[c]
+            following: dict[int, list[int]] = {0: []}
+            for total, unless in reached.items():
+                for weight, clause in ((total, unless), (total + weights[c], [*unless, -self.variables[c]])):
+                    if weight > most:
+                        self.add(clause)
+                    elif weight and weight + remaining > most:
+                        following[weight] = following.get(weight) or [-self.fresh()]
+                        self.add([*clause, -following[weight][0]])
+            reached = following
+
+    def pair(self, pair: Pair) -> None:
+        if not pair.separated:
+            for cut in pair.cuts:
+                for absent in self.literals(cut.parting, -1):
+                    self.add([absent, *self.literals(cut.losing)])
+            return
+        applying = []
+        for cut in pair.cuts:
+            parting, absent = self.literals(cut.parting), self.literals(cut.losing, -1)
+            if not absent:
+                applying += parting
+                continue
+            applying.append(self.fresh())
+            self.add([-self.top, *parting])
+            for literal in absent:
+                self.add([-self.top, literal])
+        self.add(applying)

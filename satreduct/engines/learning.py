@@ -1,0 +1,140 @@
+"""Enumeration while the criterion's constraints are still being learned.
+
+An engine proposes minimal models of the constraints so far. One that fails teaches the criterion more.
+One that preserves has no preserving subset among the models, so it is a reduct, monotone or not, as long as
+every further restriction is closed under subsets. `--require` and `--where` are not, and then the criterion
+is asked about subsets with them lifted. Nothing is ever rejected as not minimal on partial knowledge.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol
+
+from satreduct import clock
+from satreduct.criteria.base import Criterion
+from satreduct.criteria.clauses import hit, minimal
+from satreduct.engines.base import Bounds
+from satreduct.model import bits
+
+if TYPE_CHECKING:
+    from satreduct.engines.users import Where
+
+
+class Proposer(Protocol):
+    def propose(self, avoid: int) -> list[int]:
+        """Some minimal models within the bounds that lack `avoid` and are not blocked; none only if none is left."""
+
+    def block(self, selection: int) -> None:
+        """Never propose this preserving selection again. Its supersets may go with it."""
+
+
+class SearchProposer:
+    """The kernel keeps nothing between searches, so each round starts afresh and passes over what is known."""
+
+    def __init__(self, criterion: Criterion, bounds: Bounds) -> None:
+        self.criterion, self.bounds = criterion, bounds
+        self._blocked: set[int] = set()
+
+    def block(self, selection: int) -> None:
+        self._blocked.add(selection)
+
+    def propose(self, avoid: int) -> list[int]:
+        from satreduct.engines.search import Search
+
+        given, known = self.bounds, self.criterion.known.masks
+        size = None if given.max_size is None else given.max_size - given.require.bit_count()
+        cost = None if given.max_cost is None else given.max_cost - given.cost(given.require)
+        if min(size or 0, cost or 0) < 0:
+            return []
+        unhit = known[~hit(known, given.require)]
+        bounds = replace(given, require=0, forbid=given.forbid | avoid, max_size=size, max_cost=cost)
+        search = Search(unhit[minimal(unhit)], self.criterion.system.width, bounds, "list")
+        most = 256 + len(self._blocked)
+        found: list[int] = []
+        pending = search.start()
+        while pending and len(found) < most:
+            clock.check()
+            _, batch, rest = search.advance(pending.pop(), 0.001)
+            assert batch is not None
+            pending += rest
+            models = (model | given.require for model in bits.to_ints(batch[: 2 * most]))
+            found += (model for model in models if model not in self._blocked)
+        return found[:most]
+
+
+def proposer(engine: str, criterion: Criterion, bounds: Bounds, where: "Where | None" = None) -> Proposer:
+    if engine == "search":
+        return SearchProposer(criterion, bounds)
+    if engine == "asp" or criterion.target.custom:
+        from satreduct.engines.asp import AspProposer
+
+        return AspProposer(criterion, bounds, where)
+    from satreduct.engines.sat import SatProposer
+
+    return SatProposer(criterion, bounds)
+
+
+def reducts(
+    criterion: Criterion,
+    engine: str,
+    bounds: Bounds,
+    where: "Where | None" = None,
+    known: Iterable[int] = (),
+    interrupted: Callable[[float], bool] = lambda spent: False,
+) -> Iterator[int]:
+    """The reducts that are not `known`, until the seconds spent here are enough to be `interrupted`."""
+    solver = proposer(engine, criterion, bounds, where)
+    for selection in known:
+        solver.block(selection)
+    suspects = criterion.system.everything if where else bounds.require
+    spent, start = 0.0, clock.now()
+    for avoid in _widening(criterion, bounds):
+        while candidates := solver.propose(avoid):
+            learned = False
+            for selection in candidates:
+                clock.check()
+                if interrupted(spent + clock.now() - start):
+                    return
+                if (learned and criterion.excludes(selection)) or not criterion.learn(selection):
+                    learned = True
+                    continue
+                solver.block(selection)
+                if bounds.allow(selection) and smaller(criterion, selection, suspects, engine) is None:
+                    spent += clock.now() - start
+                    yield selection
+                    start = clock.now()
+
+
+def _widening(criterion: Criterion, bounds: Bounds) -> Iterator[int]:
+    """Coverings to avoid, fewer each time, and at last none.
+
+    On a wide table, minimal models of partial constraints can fail for a very long time. Within a selection
+    that preserves they cannot, so the search starts in one, and admits the other coverings one by one.
+    """
+    allowed = criterion.system.everything & ~bounds.forbid
+    if criterion.target.keep == "topology" and bounds.max_size is None and criterion.preserves(allowed):
+        avoid = allowed & ~criterion.shrink(allowed) & ~bounds.require
+        while avoid:
+            yield avoid
+            avoid &= avoid - 1
+    yield 0
+
+
+def smaller(criterion: Criterion, selection: int, suspects: int, engine: str = "sat") -> int | None:
+    """A proper subset that preserves, given that any such subset lacks one of the `suspects`."""
+    for c in bits.members(selection & suspects):
+        if criterion.preserves(selection & ~(1 << c)):
+            return selection & ~(1 << c)
+    if criterion.target.monotone or not selection & suspects:
+        return None
+    subsets = Bounds(forbid=criterion.system.everything & ~selection, max_size=selection.bit_count() - 1)
+    return next(reducts(criterion, engine, subsets), None)
+
+
+def complete(criterion: Criterion) -> None:
+    """Learn every constraint. Under a tolerance, that takes an enumeration."""
+    criterion.finish()
+    if not criterion.complete:
+        for _ in reducts(criterion, "sat", Bounds()):
+            pass
+        criterion.known, criterion.complete = criterion.known.minimal(), True

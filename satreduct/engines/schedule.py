@@ -1,0 +1,115 @@
+"""Hands cubes to an engine: here while the work is short, and then on every core or on an executor."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from satreduct import clock
+from satreduct.engines.base import Cube, Engine, Step
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+
+class Pace(NamedTuple):
+    """In seconds: the first step, the longest, and the time alone before other cores are worth starting."""
+
+    first: float
+    longest: float
+    alone: float
+    threads: bool
+
+
+KERNEL = Pace(0.002, 0.05, 0.004, threads=True)
+SOLVER = Pace(0.25, 0.25, 0.75, threads=False)
+REMOTE_STEP = 0.5
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def steps(
+    engine: Engine, pending: list[Cube], pace: Pace, jobs: int | None, executor: "Executor | None"
+) -> Iterator[tuple[Cube, Step]]:
+    """Work until no cube is pending. At each yield, `pending` holds just what no step has covered."""
+    jobs = jobs or cores()
+    seconds, spent = pace.first, 0.0
+    while pending and executor is None and (jobs == 1 or spent < pace.alone or len(pending) == 1):
+        clock.check()
+        start, cube = clock.now(), pending[-1]
+        step = engine.advance(cube, seconds)
+        pending[-1:] = step.rest
+        seconds, spent = min(2 * seconds, pace.longest), spent + clock.now() - start
+        yield cube, step
+    if pending and executor is not None:
+        yield from _spread(engine, pending, REMOTE_STEP, 2 * jobs, executor)
+    elif pending:
+        with _pool(pace.threads, jobs) as pool:
+            yield from _spread(engine, pending, pace.longest, 2 * jobs, pool)
+
+
+def _spread(
+    engine: Engine, pending: list[Cube], seconds: float, slots: int, executor: "Executor"
+) -> Iterator[tuple[Cube, Step]]:
+    """The cubes under way stay at the front of `pending`, so a lost step loses nothing."""
+    from concurrent.futures import FIRST_COMPLETED, wait
+
+    running: list[Future[Step]] = []
+    try:
+        while pending:
+            while len(running) < min(slots, len(pending)):
+                cube = pending.pop()
+                pending.insert(len(running), cube)
+                hungry = len(pending) < slots  # Short steps split cubes sooner, for the workers that are dry.
+                running.append(executor.submit(engine.advance, cube, seconds / 8 if hungry else seconds))
+            clock.check()
+            for future in wait(running, 0.05, FIRST_COMPLETED).done:
+                step, place = future.result(), running.index(future)
+                del running[place]
+                cube = pending.pop(place)
+                pending += step.rest
+                yield cube, step
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@contextmanager
+def _pool(threads: bool, jobs: int) -> Iterator["Executor"]:
+    if threads:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(jobs) as pool:
+            yield pool
+        return
+    # Unlike the standard library's, loky's processes neither fork nor run the user's script again.
+    import signal
+
+    from loky import ProcessPoolExecutor
+
+    deaf = (signal.SIGINT, signal.SIG_IGN)
+    processes = ProcessPoolExecutor(jobs, timeout=5, initializer=signal.signal, initargs=deaf)
+    try:
+        yield processes
+    finally:
+        processes.shutdown(kill_workers=True)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    """The executor of a Dask scheduler, and how many threads its workers have."""
+    from satreduct.errors import InputError
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install satreduct with its [dask] extra") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        # Steps depend on the clock, so equal submissions must not be taken for one.
+        yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))  # type: ignore[no-untyped-call]
