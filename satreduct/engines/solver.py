@@ -63,7 +63,7 @@ class CubeSolver(ABC):
         residue = self._residue(cube)
         models, exhausted = [], True
         if residue is not None:
-            models, exhausted = self.models(residue, max(QUOTA - len(cube.done), QUOTA // 4), seconds)
+            models, exhausted = self.models(residue, max(QUOTA - len(cube.done), QUOTA // 4, 1), seconds)
         found = bits.from_ints(self.wanted(models), self.width)
         found = found[irredundant(found, self.clauses, self.width)]
         rest = [] if exhausted else [cube._replace(done=(*cube.done, *models))]

@@ -1,0 +1,70 @@
+import random
+import subprocess
+import sys
+
+import oracle
+import pytest
+
+import satreduct
+from satreduct import resources
+from satreduct.criteria import joint
+from satreduct.engines import asp, solver
+from satreduct.model import neighbourhoods
+
+
+@pytest.fixture
+def cases(tmp_path):
+    """`cases(seed, many)` yields random (generator, the oracle's case, the loaded system)."""
+
+    def generate(seed, many, make=oracle.random_case):
+        for number in range(many):
+            rng = random.Random(f"{seed} {number}")
+            case = make(rng)
+            yield rng, case, satreduct.load(case.write(tmp_path), **case.options)
+
+    return generate
+
+
+@pytest.fixture(params=["small", "cubes", "learning"])
+def regime(request, monkeypatch):
+    """Send small systems down the paths of long lists and of tall tables."""
+    if request.param != "small":
+        monkeypatch.setattr(asp, "SMALL", 0)
+        monkeypatch.setattr(asp, "SMALL_WITH_TOLERANCE", 0)
+        monkeypatch.setattr(solver, "QUOTA", 1)
+        monkeypatch.setattr(neighbourhoods, "BLOCK", 6)
+    if request.param == "learning":
+        monkeypatch.setattr(joint, "SECONDS_A_PAIR", 1e9)
+        monkeypatch.setattr(joint, "SAMPLE", 1)
+    return request.param
+
+
+@pytest.fixture
+def houses():
+    return str(resources.folder("data") / "houses.csv")
+
+
+@pytest.fixture
+def command():
+    """Run the real command, as its own process."""
+
+    def run(*words, **keywords):
+        line = [sys.executable, "-m", "satreduct", *map(str, words)]
+        return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=120, **keywords)
+
+    return run
+
+
+@pytest.fixture
+def ring(tmp_path):
+    """`ring(n)` is a cycle's edges as a hypergraph file, with its number of minimal covers (Perrin's)."""
+
+    def write(size):
+        path = tmp_path / f"ring{size}.dat"
+        path.write_text("".join(f"{v + 1} {(v + 1) % size + 1}\n" for v in range(size)))
+        perrin = [3, 0, 2]
+        while len(perrin) <= size:
+            perrin.append(perrin[-2] + perrin[-3])
+        return path, perrin[size]
+
+    return write

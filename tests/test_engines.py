@@ -1,0 +1,108 @@
+"""Every engine against the brute-force oracle."""
+
+import random
+from itertools import combinations
+
+import oracle
+import pytest
+
+import satreduct
+from satreduct.model import bits
+from satreduct.model.system import Hypergraph
+
+
+def engines(keep):
+    return ["auto", "sat", "asp", "direct", *(["search"] if keep != "topology" else [])]
+
+
+@pytest.mark.parametrize("keep", oracle.CRITERIA)
+def test_engines_equal_the_oracle(cases, regime, keep):
+    for rng, case, system in cases((keep, regime), 40):
+        question = oracle.random_question(rng, case, keep)
+        expected = oracle.reducts(case, **question)
+        for engine in engines(keep):
+            found = satreduct.reducts(system, engine=engine, jobs=1, **question)
+            assert (list(found), found.complete) == (expected, True), (engine, question, case)
+            assert satreduct.count(system, engine=engine, jobs=1, **question) == len(expected)
+
+
+def test_topology_where_it_is_not_monotone(cases, regime):
+    for _, case, system in cases(regime, 15, oracle.non_monotone_case):
+        for engine in engines("topology"):
+            assert list(satreduct.reducts(system, keep="topology", engine=engine)) == oracle.reducts(
+                case, keep="topology"
+            )
+
+
+@pytest.mark.parametrize("keep", oracle.APPROXIMATIONS)
+def test_preserved_is_the_size_of_the_approximation(cases, keep):
+    for rng, case, system in cases(keep, 40):
+        question = oracle.random_question(rng, case, keep)
+        held = sum(map(bool, oracle.views(case, case.coverings, **question).values()))
+        assert satreduct.reducts(system, **question).preserved == held
+
+
+@pytest.mark.parametrize("width", [9, 70, 200])
+def test_hypergraphs_of_any_width(regime, width):
+    rng = random.Random(width)
+    for _ in range(8):
+        used = sorted(rng.sample(range(width), 9))
+        edges = [set(rng.sample(used, rng.randint(2, 5))) for _ in range(rng.randint(1, 12))]
+        hitting = [set(s) for k in range(10) for s in combinations(used, k) if all(e & set(s) for e in edges)]
+        expected = [tuple(map(str, sorted(s))) for s in hitting if not any(other < s for other in hitting)]
+        graph = Hypergraph(
+            objects=list(map(str, edges)),
+            coverings=tuple(map(str, range(width))),
+            clauses=bits.from_ints(map(bits.mask, edges), width),
+        )
+        for engine in ("sat", "asp", "search"):
+            assert list(satreduct.reducts(graph, engine=engine, jobs=1)) == expected
+
+
+@pytest.mark.parametrize("engine", ["auto", "sat", "asp", "search"])
+def test_a_long_list_has_each_reduct_once(ring, engine):
+    path, many = ring(33)
+    found = satreduct.reducts(satreduct.load(path, format="hypergraph"), engine=engine, jobs=1)
+    assert len(set(found)) == len(found) == many > 10_000
+
+
+@pytest.mark.parametrize("engine", ["sat", "asp", "search"])
+def test_learning_gives_way_to_all_pairs_without_repeats(cases, monkeypatch, engine):
+    from satreduct.criteria.joint import Joint
+
+    finish = Joint.finish
+    for rng, case, system in cases("switch", 40):
+        calls = iter(range(rng.randint(1, 5), -10_000, -1))
+        monkeypatch.setattr(
+            Joint, "finish", lambda self, seconds=0, calls=calls: next(calls) > 0 or finish(self)
+        )
+        assert list(satreduct.reducts(system, keep="discernibility", engine=engine)) == oracle.reducts(
+            case, keep="discernibility"
+        )
+
+
+def test_a_hash_that_always_collides_changes_nothing(cases, regime, monkeypatch):
+    for module in ("clauses", "rows"):
+        monkeypatch.setattr(f"satreduct.criteria.{module}.hashes", lambda rows: rows[:, 0] * 0)
+    for rng, case, system in cases("collide", 40):
+        question = oracle.random_question(rng, case, rng.choice(oracle.MONOTONE))
+        assert list(satreduct.reducts(system, **question)) == oracle.reducts(case, **question)
+
+
+def test_auto_uses_a_solver_for_small_jobs_and_where_numba_is_missing(ring, monkeypatch):
+    monkeypatch.setattr("satreduct.engines.enumeration.PROMPT", {False: 60, True: 60})
+    assert satreduct.reducts(satreduct.example("houses")).engine == "sat"
+    path, many = ring(30)
+    graph = satreduct.load(path, format="hypergraph")
+    monkeypatch.setattr("satreduct.engines.enumeration.PROMPT", {False: 0, True: 0})
+    assert satreduct.reducts(graph).engine == "search"
+    monkeypatch.setattr("satreduct.engines.enumeration.has_kernel", lambda: False)
+    found = satreduct.reducts(graph, jobs=1)
+    assert (found.engine, len(found)) == ("sat", many)
+
+
+def test_refusals_give_their_reason():
+    with pytest.raises(satreduct.InputError, match="topology is not monotone"):
+        satreduct.reducts(satreduct.example("houses"), keep="topology", engine="search")
+    with pytest.raises(satreduct.InputError, match="past its limit"):
+        satreduct.reducts(satreduct.example("wdbc"), engine="direct")
