@@ -62,10 +62,7 @@ def test_odd_cells():
     assert neighbours(load(np.ma.masked_equal([[1], [9], [2]], 9), missing="drop")) == [[0], [1]]
     assert neighbours(load([["Yes"], ["yes"]])) == [[0], [1]]
     assert len(load(pd.DataFrame({"t": pd.to_datetime(["2024-01-01", None])}), missing="drop").objects) == 1
-    assert load(pd.DataFrame([[1, 2]], columns=["a\0", "\ud800"]).astype(object)).coverings == (
-        "a",
-        "\\ud800",
-    )
+    assert load([{"a\0": 1, "\ud800": 2}]).coverings == ("a", "\\ud800")
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ VARIANTS = {
     "bom": lambda rows: write(rows).encode("utf-8-sig"),
     "unicode text": lambda rows: write(rows, "\t", lineterminator="\r\n").encode("utf-16"),
     "blank rows": lambda rows: "\n" + write(rows).replace("\n", "\n  \n\n") + ",,,\n",
+    "far down": lambda rows: "\n" * 500 + write(rows),
     "rows of spaces": lambda rows: write([*rows, [" "] * len(rows[0])]),
     "empty columns": lambda rows: write([["", *row, "", ""] for row in rows]),
     "trailing separator below": lambda rows: write(rows[:1] + [[*row, ""] for row in rows[1:]]),
@@ -178,6 +179,17 @@ def test_a_long_file_agrees_with_the_csv_module(quoting):
         assert len(set(zip(column.codes.tolist(), cells, strict=True))) == len(set(cells)) == column.size
     with pytest.raises(InputError, match=f"line {text.count(chr(10)) + 1} has 2 cells"):
         read(text + "1,2\n")
+
+
+def test_quoting_agrees_with_the_csv_module():
+    rng = random.Random(2)
+    cells = ["u", '"u"', '"u,v"', '"u""v"', 'u"v', '"u"v', '""', '"u\nv"', ' "u,v"', 'u"', '","']
+    for _ in range(200):
+        some = rng.sample(cells, 3)
+        text = "a,b,c\n" + "".join(f"{rng.choice(some)},k,{rng.choice(some)}\n" for _ in range(5))
+        rows = list(csv.reader(io.StringIO(text), skipinitialspace=True))
+        options = {"header": True, "no_decision": True, "ignore_case": False}
+        assert meaning(read(text, **options)) == meaning(load(rows, **options))
 
 
 def test_thousands_of_columns():

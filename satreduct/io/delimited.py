@@ -22,7 +22,7 @@ _ADVICE = {
 }
 _HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n')
 _ENCLOSED = re.compile(r'"[^"]*"|\{[^{}"\n]+\}')
-_SHIELD = b"\xfe"  # stands in for a delimiter within braces; like the next, it is never part of UTF-8
+_SHIELD = b"\xfe"  # stands in for a delimiter within a cell; like the next, it is never part of UTF-8
 _SENTINEL = "\xfd"
 
 
@@ -78,14 +78,29 @@ def _batches(data: bytes, delimiter: bytes) -> Iterator[Batch]:
             raise InputError(f"line {open_line}: a quote is opened and never closed")
 
 
+def _without_quotes(text: bytes, delimiter: bytes) -> bytes:
+    """Drop the quotes and shield the delimiters within them, if each pair just wraps a cell on one line."""
+    octets = np.frombuffer(text, np.uint8)
+    quote, between, end = octets == ord('"'), octets == ord(delimiter), octets == ord("\n")
+    inside = np.bitwise_xor.accumulate(quote.view(np.uint8)).view(bool)  # opening quotes too
+    within = ~(between | end)
+    stray = (quote & inside)[1:] & within[:-1] | (quote & ~inside)[:-1] & within[1:]
+    if stray.any() or (inside & end).any():
+        return text
+    shielded = np.maximum(octets, (inside & between) * np.uint8(ord(_SHIELD)))
+    return bytes(shielded.compress(~quote))
+
+
 def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]:
     """Whole lines as a batch, and the line of a last row whose quote is still open."""
     if delimiter == b" ":
         text = b"\n".join([b" ".join(row.split()) for row in text.split(b"\n")])
-    if b"{" in text:
+    if b"{" in text:  # a set that was typed without quotes is one cell
         bare_set = rb'\{(?<!"\{)[^{}"\n%b]*+%b[^{}"\n]*+\}' % ((re.escape(delimiter),) * 2)
         text = re.sub(bare_set, lambda found: found[0].replace(delimiter, _SHIELD), text)
     lines = np.arange(line, line + text.count(b"\n") + 1)
+    if b'"' in text:
+        text = _without_quotes(text, delimiter)
     if b'"' not in text:  # the csv module would only split, which needs no string for each cell
         marks = bytes.maketrans(delimiter + b"\n" + _SHIELD, CELL_END + ROW_END + delimiter)
         return Batch(text.translate(marks), lines[:-1]), None

@@ -9,7 +9,7 @@ from string import digits
 import numpy as np
 
 from satreduct.errors import InputError
-from satreduct.io.batches import Batch, gather, is_remark
+from satreduct.io.batches import CELL_END, ROW_END, Batch, gather, is_remark
 from satreduct.model import limits
 from satreduct.model.bits import Bools
 from satreduct.model.decimals import is_number
@@ -19,6 +19,7 @@ from satreduct.model.table import MISSING, Cells, Table
 
 Row = Sequence[str]
 
+_BLANK = CELL_END + ROW_END + b" \t"
 _HEADER_WORDS = {*ID_HEADERS, "class", "decision", "label", "target"} - {"", "u"}
 _RULE = re.compile(r"(?::*+-{3,}+:*+)++")  # the line under the header of a Markdown table
 _TOTAL = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|average|mean):?|合计|合計|итого", re.IGNORECASE)
@@ -26,10 +27,11 @@ _TOTAL = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|average|mean):?|合�
 
 def table(batches: Iterator[Batch], header: bool | None, usual: bool, unit: str) -> Table:
     """`header` is the user's word on whether there is one, and `usual` the format's."""
-    first = next((batch for batch in batches if batch.data.strip(b"\0\xff \t")), None)
+    first = next((batch for batch in batches if batch.data.strip(_BLANK)), None)
     if first is None:
         raise InputError("the file is empty")
-    cells_a_row = first.data.count(b"\0") // len(first.lines) + 1
+    first = first.after(first.data.count(ROW_END, 0, len(first.data) - len(first.data.lstrip(_BLANK))))
+    cells_a_row = first.data.count(CELL_END) // len(first.lines) + 1
     limits.check_table(0, cells_a_row)
     rows = first.rows(max(12, min(200, 20_000 // cells_a_row)))
     headed = usual if header is None else header

@@ -17,6 +17,15 @@ from satreduct.model.names import quoted, some, tidy
 from satreduct.model.options import LoadOptions, locate
 from satreduct.model.table import Table
 
+_DAMAGE = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _ADDRESS = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"')
 
 
@@ -28,7 +37,9 @@ def read(data: bytes, options: LoadOptions) -> Table:
         sheet, others = _choose(book, options)
     except calamine.PasswordError:
         raise InputError("the workbook has a password; save a copy without one") from None
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except InputError:
+        raise
+    except _DAMAGE as error:
         raise InputError(
             f"not a workbook that can be read ({error}); unpack it if it is an archive"
         ) from None
