@@ -10,8 +10,9 @@ import numpy as np
 
 from satreduct.engines.base import Tally
 from satreduct.engines.search.kernel import Integers
-from satreduct.engines.search.machine import Words, address, after, lowest
+from satreduct.engines.search.machine import Words, address, after, lowest, size
 from satreduct.engines.search.parts import Part
+from satreduct.engines.search.scratch import scratch
 from satreduct.jit import helper, jit
 from satreduct.model import bits
 from satreduct.model.bits import Packed
@@ -24,42 +25,53 @@ class Listing:
 
     def __init__(self, part: Part, width: int, capacity: int) -> None:
         self._part = part
-        self._rows = np.empty((capacity, bits.words(width)), np.uint64)
-        self._scratch = np.empty(2 * (width + bits.words(width)), np.int64)
+        self._rows = scratch("rows", capacity * bits.words(width)).reshape(capacity, -1)
+        self._spare = np.empty(bits.words(width) + 3 * len(part.twins) + 2, np.int64)
         self.count = 0
 
     def add(self, pairs: Packed, skip: int = 0) -> tuple[Packed, int]:
         """Add the pairs' reducts but the first `skip`. Returns what does not fit, in the same terms."""
         part = self._part
         self.count, done, skip = _list(
-            pairs, part.starts, part.twins, skip, self._rows, self.count, self._scratch
+            pairs, part.starts, part.twins, part.twinned, skip, self._rows, self.count, self._spare
         )
         return pairs[done:].copy(), skip
 
     def rows(self) -> Packed:
-        rows = self._rows[: self.count]
-        return rows.copy() if 2 * self.count < len(self._rows) else rows
+        return self._rows[: self.count].copy()
 
 
 @jit
 def _list(
-    pairs: Packed, starts: Integers, twins: Integers, skip: int, rows: Packed, count: int, scratch: Integers
+    pairs: Packed,
+    starts: Integers,
+    twins: Integers,
+    twinned: Packed,
+    skip: int,
+    rows: Packed,
+    count: int,
+    spare: Integers,
 ) -> tuple[int, int, int]:
+    """Each twinned member of the first set is a wheel of an odometer, and `base` the set that it shows."""
     start, twin, out, span = address(starts), address(twins), address(rows), rows.shape[1]
-    words, base = pairs.shape[2], address(scratch)
-    several, lasts = after(base, span), after(base, span + len(twins))
+    words, base = pairs.shape[2], address(spare)
+    wheels = after(base, span)
+    places, lasts = after(wheels, len(twins) + 1), after(wheels, 2 * len(twins) + 1)
+    for word in range(span):
+        base[word] = 0
     for index in range(len(pairs)):
         pair = after(address(pairs), 2 * words * index)
-        choices = endings = 0
-        for word in range(span):
-            base[word] = 0
+        turning = endings = 0
         for word in range(words):
-            members = pair[word]
+            changes = pair[word] ^ (pair[word - 2 * words] if index else 0)  # neighbours differ little
+            while changes:
+                _toggle(base, twin[start[64 * word + lowest(changes)]])
+                changes &= changes - 1
+            members = pair[word] & address(twinned)[word]
             while members:
-                covering = 64 * word + lowest(members)
-                _toggle(base, twin[start[covering]])
-                several[choices] = covering
-                choices += start[covering + 1] - start[covering] > 1
+                wheels[turning] = 64 * word + lowest(members)
+                places[turning] = start[wheels[turning]]
+                turning += 1
                 members &= members - 1
             members = pair[words + word]
             while members:
@@ -68,12 +80,11 @@ def _list(
                     lasts[endings] = twin[place]
                     endings += 1
                 members &= members - 1
-        turn, ending, number = 0, 0, skip
+        ending, number, turns = 0, skip, 0
         if skip:
-            turn, ending = divmod(skip, max(1, endings))
-        skip = 0
-        # The turn's digits say which twin each covering of `several` takes.
-        while _turn_over(base, start, twin, several, choices, turn):
+            turns, ending = divmod(skip, max(1, endings))
+            skip = 0
+        while _turn(base, start, twin, wheels, places, turning, turns):
             while ending < max(1, endings):
                 if count == len(rows):
                     return count, index, number
@@ -83,8 +94,7 @@ def _list(
                 if endings:
                     _toggle(row, lasts[ending])
                 count, number, ending = count + 1, number + 1, ending + 1
-            _turn_over(base, start, twin, several, choices, turn)
-            turn, ending = turn + 1, 0
+            ending, turns = 0, 1
     return count, len(pairs), 0
 
 
@@ -94,16 +104,22 @@ def _toggle(row: Words, covering: int) -> None:
 
 
 @helper
-def _turn_over(row: Words, start: Words, twin: Words, several: Words, choices: int, turn: int) -> bool:
-    """Swap first twins with those that the turn names, or back. False once the turns are used up."""
-    for choice in range(choices):
-        if not turn:
-            break
-        covering = several[choice]
-        turn, digit = divmod(turn, start[covering + 1] - start[covering])
-        _toggle(row, twin[start[covering]])
-        _toggle(row, twin[start[covering] + digit])
-    return turn == 0
+def _turn(
+    row: Words, start: Words, twin: Words, wheels: Words, places: Words, count: int, turns: int
+) -> bool:
+    """Advance the odometer, and say false if it comes round to its start."""
+    wheel = 0
+    while turns and wheel < count:
+        low, high = start[wheels[wheel]], start[wheels[wheel] + 1]
+        place, turns = places[wheel] + turns, 0
+        if place >= high:
+            turns, place = (1, 0) if place == high else divmod(place - low, high - low)
+            place += low
+        _toggle(row, twin[places[wheel]])
+        _toggle(row, twin[place])
+        places[wheel] = place
+        wheel += 1
+    return turns == 0
 
 
 class Counting:
@@ -117,10 +133,10 @@ class Counting:
         self._sums = np.zeros(
             (2 * part.width + 1 if summary else 1, most.bit_length() // _DIGIT + 1), np.int64
         )
-        self._scratch = np.empty((2, self._sums.shape[1]), np.int64)
+        self._spare = np.empty((2, self._sums.shape[1]), np.int64)
 
     def add(self, pairs: Packed) -> None:
-        _weigh(pairs, self._weights, self._sums, self._scratch)
+        _weigh(pairs, self._weights, self._part.twinned, self._sums, self._spare)
 
     def tally(self) -> Tally:
         places = np.flatnonzero(self._sums.any(axis=0)).tolist()
@@ -137,38 +153,37 @@ class Counting:
 
 
 @jit
-def _weigh(pairs: Packed, weights: Integers, sums: Integers, scratch: Integers) -> None:
+def _weigh(pairs: Packed, weights: Integers, twinned: Packed, sums: Integers, spare: Integers) -> None:
     weight, words, digits, summary = address(weights), pairs.shape[2], sums.shape[1], len(sums) > 1
-    by_size, product = address(sums), address(scratch)
+    by_size, product = address(sums), address(spare)
     by_covering, share = after(by_size, digits * (len(weights) + 1)), after(product, digits)
     for index in range(len(pairs)):
         pair = after(address(pairs), 2 * words * index)
-        product[0], length, members_in_all, endings = 1, 1, 0, 0
+        product[0], length, chosen, endings = 1, 1, 0, 0
         for word in range(words):
-            members = pair[word]
+            chosen, endings = chosen + size(pair[word]), endings + size(pair[words + word])
+            members = pair[word] & address(twinned)[word]
             while members:
                 length = _multiply(product, length, weight[64 * word + lowest(members)], product)
-                members_in_all += 1
                 members &= members - 1
-        for word in range(words):
-            members = pair[words + word]
+            members = pair[words + word] & address(twinned)[word]
             while members:
-                covering = 64 * word + lowest(members)
-                endings += weight[covering]
-                if summary:
-                    _add(
-                        share,
-                        _multiply(product, length, weight[covering], share),
-                        by_covering,
-                        digits * covering,
-                    )
+                endings += weight[64 * word + lowest(members)] - 1
                 members &= members - 1
-        length = _multiply(product, length, max(1, endings), product)
-        _add(product, length, by_size, digits * (members_in_all + (endings > 0)) if summary else 0)
+        longer = _multiply(product, length, max(1, endings), share)
+        _add(share, longer, by_size, digits * (chosen + (endings > 0)) if summary else 0)
         for word in range(words if summary else 0):
             members = pair[word]
             while members:
-                _add(product, length, by_covering, digits * (64 * word + lowest(members)))
+                _add(share, longer, by_covering, digits * (64 * word + lowest(members)))
+                members &= members - 1
+        for word in range(words if summary else 0):
+            members = pair[words + word]
+            while members:
+                covering = 64 * word + lowest(members)
+                _add(
+                    share, _multiply(product, length, weight[covering], share), by_covering, digits * covering
+                )
                 members &= members - 1
 
 

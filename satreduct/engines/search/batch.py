@@ -22,12 +22,10 @@ from satreduct.engines.search.machine import (
     where,
     which,
 )
-from satreduct.engines.search.state import CLAUSE, HEAVY, UNIT, UNSEEN, Frame, Job, plane, write_pair
+from satreduct.engines.search.state import CLAUSE, HEAVY, TIGHT, UNSEEN, Frame, Job, plane, write_pair
 from satreduct.jit import helper
 
 _STRIP = 16  # clauses between two looks at whether a pass can stop early
-TU = 24
-TK = 12
 
 
 @helper
@@ -150,14 +148,23 @@ def _stack(job: Job, frame: Frame, chosen: Lanes, live: Mask) -> None:
         missed, rank = chosen & tested[row] == 0, members << 32 | row
         best = where(missed, where(rank < best, rank, best), best)
         unhit = where(missed, unhit + 1, unhit)
+        if words > 1 and row % _STRIP == 0 and not which(live & ((best >= 3 << 32) | (chosen == 0))):
+            break  # two will do: the node's own frame finds any clause with fewer, and faster
     fewest, branch = best >> 32, best & CLAUSE
     live &= fewest != 0
     heavy = (chosen != 0) | (fewest == 1)
     if words == 1:
-        heavy &= (unhit >= TU) & (sizes(candidates) >= TK)
+        heavy &= _worth_a_frame(unhit, sizes(candidates))
     _push(job, frame, chosen, branch, live & ~heavy)
     if which(live & heavy):
-        _push(job, frame, chosen, where(fewest == 1, branch | UNIT, branch) | HEAVY, live & heavy)
+        tight = fewest < (2 if words == 1 else 3)
+        _push(job, frame, chosen, where(tight, branch | TIGHT, branch) | HEAVY, live & heavy)
+
+
+@helper
+def _worth_a_frame(unhit: Lanes, candidates: Lanes) -> Mask:
+    """Whether enough nodes are likely to lie below for shorter groups to repay their copying."""
+    return (unhit >= 14) & (candidates >= 12) & (unhit + (candidates << 3) >= 160)
 
 
 @helper

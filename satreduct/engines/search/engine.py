@@ -57,7 +57,9 @@ class Search:
     def _list(
         self, part: Part, chosen: int, candidates: int, seconds: float, skip: int | None = None
     ) -> tuple[Packed, list[tuple[int, ...]]]:
-        enough = max(1, min(_STEP_WORDS // bits.words(self._width), int(seconds * _WORK_PER_SECOND) + 16))
+        enough = max(
+            1, min(_STEP_WORDS // bits.words(self._width), int(min(seconds, 1) * _WORK_PER_SECOND) + 16)
+        )
         listing = Listing(part, self._width, 2 * enough)
         nodes: list[tuple[int, ...]] = []
         if skip is not None:

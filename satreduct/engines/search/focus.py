@@ -23,7 +23,7 @@ from satreduct.engines.search.state import (
     CLAUSE,
     HEADER,
     NARROW_ROOM,
-    UNIT,
+    TIGHT,
     UNSEEN,
     WIDE_ROOM,
     Frame,
@@ -44,10 +44,11 @@ def focus(job: Job, parent: Frame, branch: int) -> None:
     job.work += 100 + parent.words * parent.edges[parent.groups]
     for word in range(parent.words):
         job.forced[word] = 0
-    if branch & UNIT:
-        _force(job, parent)
-        branch = UNSEEN
+    if branch & TIGHT and not _force(job, parent):
+        return
     for word in range(parent.words):
+        if job.forced[word]:
+            branch = UNSEEN
         include(job, parent, word, job.chosen[word] | job.forced[word], frame.taken)
     if not _regroup(job, parent, frame):
         return
@@ -92,8 +93,11 @@ def _allocate(job: Job, parent: Frame) -> Frame:
 
 
 @helper
-def _force(job: Job, parent: Frame) -> None:
-    """Find every candidate that is the last one of an unhit clause. None of them can become redundant."""
+def _force(job: Job, parent: Frame) -> bool:
+    """Find each candidate that is the last of an unhit clause, and say whether every clause has one left.
+
+    Nothing can make such a candidate redundant, so they are all taken together, and need no groups.
+    """
     stop = parent.edges[1]
     for row in range(0, stop, LANES):
         hit, members = every(0), every(0)
@@ -101,12 +105,15 @@ def _force(job: Job, parent: Frame) -> None:
             clauses = load(plane(parent, word), row)
             hit |= clauses & job.chosen[word]
             members += sizes(clauses & job.allowed[word])
-        units = first(stop - row) & (hit == 0) & (members == 1)
+        units = first(stop - row) & (hit == 0) & (members < 2)
         if which(units):
+            if which(units & (members == 0)):
+                return False
             for word in range(parent.words):
                 job.forced[word] |= union(where(units, load(plane(parent, word), row), every(0)))
     for word in range(parent.words):
         job.forced[word] &= job.allowed[word]
+    return True
 
 
 @helper

@@ -19,6 +19,7 @@ from satreduct.engines.search.state import (
     reserve,
     write_pair,
 )
+from satreduct.engines.search.scratch import scratch
 from satreduct.jit import helper, jit
 from satreduct.model import bits
 from satreduct.model.bits import Packed
@@ -53,16 +54,17 @@ class Walk:
     """The search for the reducts that hold all of `chosen`, and otherwise only `candidates`.
 
     It counts them, or if it `keeps` them, yields pairs of sets. A pair stands for the first set with any
-    one member of the second, or for the first alone if the second is empty.
+    one member of the second, or for the first alone if the second is empty. A thread runs one walk at a time.
     """
 
     def __init__(self, problem: Problem, chosen: int, candidates: int, keeps: bool) -> None:
         words, rows = problem.planes.shape
         largest = frame_size(rows, words)
         frames = min(min(rows, 64 * words) + 4, max(8, _MEMORY // largest))
-        self._memory = np.empty(frames * largest, np.int64)
+        self._memory = scratch("frames", frames * largest)
         self._node = bits.from_ints([chosen, candidates], 64 * words)
-        self._pairs = np.empty((_PAIR_WORDS // (2 * words) + 2 * LANES, 2, words), np.uint64)
+        pairs = _PAIR_WORDS // (2 * words) + 2 * LANES
+        self._pairs = scratch("pairs", pairs * 2 * words).reshape(pairs, 2, words)
         self._fixed = (*problem, self._node, self._memory, largest, self._pairs, int(keeps))
         self._order = _BEGIN
         self.count = 0
@@ -96,7 +98,7 @@ def _explore(
     limits: Integers,
     prices: Integers,
     node: Packed,
-    memory: Integers,
+    memory: Packed,
     largest: int,
     found: Packed,
     keeps: int,

@@ -206,6 +206,7 @@ def union(builder: Any, lanes: Any) -> Any:
     return _call(builder, f"vector.reduce.or.v{LANES}i64", _I64, lanes)
 
 
+@intrinsic
 def _address(context: Any, array: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.bitcast(context.make_array(array)(context, builder, *values).data, _I64.as_pointer())
@@ -213,7 +214,7 @@ def _address(context: Any, array: Any) -> Any:
     return _words(array), lower
 
 
-address: Callable[[Any], Words] = intrinsic(_address)  # the words of a contiguous array
+address: Any = _address  # the words of a contiguous array
 
 
 class _Structure(types.Type):

@@ -26,6 +26,7 @@ class Part(NamedTuple):
     problem: Problem
     starts: Integers
     twins: Integers
+    twinned: Packed  # the coverings that stand for several
     required: int
 
     @property
@@ -81,8 +82,8 @@ def _components(merged: list[_Twins]) -> list[list[_Twins]]:
         place = len(reach)
         while shared:
             place -= 1
-            if reach[place] & shared:
-                shared &= ~reach[place]
+            if common := reach[place] & shared:
+                shared ^= common
                 clauses |= reach.pop(place)
                 members[place] += joined
                 joined = members.pop(place)
@@ -105,6 +106,7 @@ def _part(clauses: Packed, groups: list[list[int]], bounds: Bounds) -> Part:
         Problem.of(clauses, budgets),
         np.cumsum([0, *map(len, groups)], dtype=np.int64),
         np.fromiter(chain.from_iterable(groups), np.int64),
+        bits.pack(np.array([[len(group) > 1 for group in groups]], bool)),
         bits.mask(place for place, group in enumerate(groups) if bounds.require >> group[0] & 1),
     )
 

@@ -76,7 +76,7 @@ HEADER = max(len(Job.__annotations__), len(Frame.__annotations__))
 CLAUSE = (1 << 32) - 1
 UNSEEN = 1 << 32  # the node has not been examined, so it has no clause yet
 HEAVY = 1 << 33  # the node is to have a frame of its own
-UNIT = 1 << 34  # its clause has a single candidate
+TIGHT = 1 << 34  # some unhit clause may be down to its last candidate
 
 # In a frame of one word, each of 64 levels may leave a batch of nodes waiting. Wider frames have one level.
 NARROW_ROOM, WIDE_ROOM = 66 * LANES, 3 * LANES
