@@ -45,6 +45,7 @@ VARIANTS = {
     "bare sets": lambda rows: typed(rows, ","),
     "spaces around": lambda rows: typed([[f' "{cell}" ' for cell in row] for row in rows], ","),
     "crlf": lambda rows: write(rows, lineterminator="\r\n"),
+    "doubled cr": lambda rows: write(rows, lineterminator="\r\r\n"),
     "cr": lambda rows: write(rows, lineterminator="\r"),
     "no final newline": lambda rows: write(rows).strip(),
     "end-of-file mark": lambda rows: write(rows) + "\x1a",
@@ -131,6 +132,16 @@ def test_headers_of_r_and_pandas():
     assert (system.objects, system.coverings) == (("0", "1"), ("0", "1", "2"))
 
 
+def test_headers_that_resemble_their_columns():
+    assert read("a,b,c,d\na,b,c,a\nb,a,c,d\na,a,b,d\n").coverings == ("a", "b", "c")
+    assert read("f,g,h\n\nu,v,y\n" + "w,z,n\n" * 4).coverings == ("f", "g")
+
+
+def test_numbers_between_spaces():
+    assert read("1,5 2,5 y\n1,25 2 n\n", header=False).coverings == ("1", "2")
+    assert read('18.0  8  307.0\t"a b"\n15.0  8  350.0\t"c"\n', header=False).classes == ("a b", "c")
+
+
 def test_duplicate_names():
     with pytest.raises(InputError, match=r"columns 1 and 3 are both named 'a'.*--rename-duplicates"):
         read("a,b,a,class\n1,2,3,y\n")
@@ -149,6 +160,8 @@ BODY = "1,2,y\n3,4,n\n5,6,y\n7,8,n\n"
         ('a,b,class\n"x\ny",2,y\n1,2,3,n\n', "line 4 has 4 cells"),
         ('a,b,class\n1,2,y\n"3,4,n\n5,6,n\n', "line 3: a quote is opened and never closed"),
         ("a,b,class\n#1,2\n" + BODY, "line 2 has 2 cells"),
+        ("1 2 5\n2 7\n", "--from hypergraph"),
+        ("a,b,class\n0.5,2,3,y\n0.7,2,3,n\n", "line 2 has 4 cells"),
         ("a:b:class\n1:2:y\n", "--delimiter"),
         ("a,b,class\n1,2,?\n", "no row has a value"),
         ("a,b,class\ncm,kg,\n" + BODY, "line 2 has text such as 'cm' above the numbers"),

@@ -16,12 +16,10 @@ from satreduct.model.table import Table
 
 _NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _DELIMITERS = ",;\t|"
-_ADVICE = {
-    " ": "quote a cell that holds spaces, or see --delimiter, or --from hypergraph for clauses",
-    "\t": "if runs of tabs and spaces part the cells, pass --delimiter space",
-}
+_TAB_ADVICE = "pass --delimiter space if runs of tabs and spaces part the cells"
 _HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n')
 _ENCLOSED = re.compile(r'"[^"]*"|\{[^{}"\n]+\}')
+_SPACED_NUMBERS = re.compile(r"(?:(?<!\S)[-+]?[0-9.]++(?:,[0-9]++)? ){2}")
 _SHIELD = b"\xfe"  # stands in for a delimiter within a cell; like the next, it is never part of UTF-8
 _SENTINEL = "\xfd"
 
@@ -36,9 +34,13 @@ def read(data: bytes, options: LoadOptions, header: bool) -> Table:
         raise InputError(f"--delimiter is one ASCII character, or tab or space, not {delimiter!r}")
     try:
         return layout.table(_batches(data, delimiter.encode()), options.get("header"), header, "line")
-    except RaggedError as error:
-        advice = _ADVICE.get(delimiter, f"quote a cell that holds {delimiter!r}, or see --delimiter")
-        raise InputError(f"{error}; {advice}") from None
+    except InputError as error:
+        if re.fullmatch(rb"\s*+[0-9][0-9\s]*+", data[:10_000]):
+            raise InputError(f"{error}; if the lines are clauses, pass --from hypergraph") from None
+        if isinstance(error, RaggedError):
+            advice = f"quote a cell that holds {delimiter!r}, or see --delimiter"
+            raise InputError(f"{error}; {_TAB_ADVICE if delimiter == _NAMES['tab'] else advice}") from None
+        raise
 
 
 def _delimiter(data: bytes) -> str:
@@ -47,10 +49,9 @@ def _delimiter(data: bytes) -> str:
     lines = [re.sub(" +", " ", line.strip(" ")) for line in _ENCLOSED.sub("x", opening).split("\n")]
     lines = [line for line in lines if line and not line.startswith("# ")][:100]
     present = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
-    if not present:
+    if not present or (present in (["\t"], [","]) and all(map(_SPACED_NUMBERS.search, lines))):
         return " "
-    spaced = present == ["\t"] and all(re.search("[0-9.] [0-9]", line) for line in lines)
-    if len(present) == 1 and all(present[0] in line for line in lines) and not spaced:
+    if len(present) == 1 and all(present[0] in line for line in lines):
         return present[0]
     import clevercsv
 

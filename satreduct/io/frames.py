@@ -114,6 +114,6 @@ def spell(value: object) -> str:
         return str(value) if value == value else ""
     if type(value).__name__ in _NULLS or (isinstance(value, _TIMES) and np.isnat(value)):
         return ""
-    if isinstance(value, _SETS) and getattr(value, "ndim", 1):
+    if isinstance(value, _SETS) and getattr(value, "shape", None) != ():
         return "{" + "".join(sorted(spell(member) + MEMBER_END for member in value)) + "}"
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

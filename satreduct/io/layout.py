@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from string import digits
+from string import ascii_lowercase, digits
 
 import numpy as np
 
@@ -53,6 +53,8 @@ def table(batches: Iterator[Batch], header: bool | None, usual: bool, unit: str)
             _check_rows(found, body)
     else:
         found.names = [str(number + 1) for number in range(len(found.columns))]
+    if len(names) > len(rows[top]):
+        found.notices.append("the header is one name short, so the first column names the objects, as in R")
     if titles := [" ".join(filter(None, row)) for row in rows[:top] if any(row)]:
         found.notices.append(
             f"skipped {counted(len(titles), unit)} above the table, from {quoted(titles[0])}"
@@ -85,7 +87,7 @@ def _top(rows: list[list[str]], headed: bool) -> int:
         elif filled >= width - (not row[0]) or (2 * filled > width and not _set_apart(rows[top:], width)):
             odd = len(row) != usual or is_remark(row) or not any(map(any, rows[top + 1 : top + 2]))
             below = [other for other in rows[top + 1 :] if any(other)]
-            if not (odd and below and len(below[0]) == usual and _looks_like_names(below[0], below[1:])):
+            if not odd or _worded(row) or not below or not _surely_names(below[0], below[1:]):
                 return top
     return next(top for top, row in enumerate(rows) if any(row))
 
@@ -97,8 +99,8 @@ def _set_apart(rows: list[list[str]], width: int) -> bool:
 
 def _names(first: list[str], body: list[list[str]], headed: bool) -> list[str]:
     """The first row, as wide as the table. R writes no name above the names of the rows."""
-    labelled = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
-    if headed and labelled and len({row[0] for row in body}) == len(body) > 1:
+    labels = {row[0] for row in body if len(row) == len(first) + 1 and row[-1]}
+    if headed and len(labels) == len(body) > 1 and all(x.isdigit() or not is_number(x) for x in labels):
         return ["", *first]
     if any(len(row) < len(first) for row in body):
         return first[: max(map(_extent, [first, *(row[: len(first)] for row in body)]))]
@@ -139,14 +141,27 @@ def _worded(row: Row) -> bool:
     return any(cell.casefold() in _HEADER_WORDS for cell in row)
 
 
+def _counting(named: Row) -> bool:
+    """Whether names run 0, 1, 2, or a, b, c, or x1, x2, x3, but perhaps for the last."""
+    run = list(named[:-1])
+    if len(run) < 3:
+        return False
+    stem = run[0].rstrip(digits)
+    counts = ([f"{stem}{start + k}" for k in range(len(run))] for start in (0, 1))
+    return run in counts or [cell.lower() for cell in run] == list(ascii_lowercase[: len(run)])
+
+
 def _looks_like_data(first: Row, body: list[list[str]]) -> bool:
-    """pandas names columns 0, 1, 2, ..., which is no row of data."""
     named = [cell for cell in first if cell]
-    counting = any(named == [str(start + k) for k in range(len(named))] for start in (0, 1))
-    if (counting and len(named) > 3) or _worded(named):
+    if _counting(named) or _worded(named):
         return False
     alike, novel, titled, _ = _resemblance(first, body)
     return not titled and 2 * alike >= len(named) and alike > 3 * novel
+
+
+def _surely_names(first: Row, body: list[list[str]]) -> bool:
+    alike, _, titled, numeric = _resemblance(first, body)
+    return len(body) > 1 and not alike and (_worded(first) or titled == numeric > 1)
 
 
 def _looks_like_names(first: Row, body: list[list[str]]) -> bool:
