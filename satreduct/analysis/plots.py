@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,12 @@ from satreduct.io import escape
 from satreduct.io.output import replacing
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from satreduct.analysis.summary import Summary
+
+MOST_NAMED = 45  # coverings in a summary's figure
 FORMATS = ("pdf", "svg", "png", "eps")
 INK, ACCENT = "#8fa9c4", "#1f3b5c"  # They differ in grey too.
 _STYLE: Any = {
@@ -73,3 +78,60 @@ def label(name: str, most: int = 28) -> str:
     """A user's name for an axis: on one line, and shortened in the middle if it is long."""
     name = escape.terminal(name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def summary(result: "Summary", path: str | os.PathLike[str]) -> None:
+    """The sizes beside the frequencies, as shares of all the reducts, so that any count fits."""
+    ranking = [(name, 100 * many / result.count) for name, many in result.ranking()]
+    if not result.sizes:
+        raise InputError("no reduct passes the filters, so there is nothing to draw")
+    sizes = {size: 100 * many / result.count for size, many in result.sizes.items()}
+    wide = len(ranking) > MOST_NAMED
+    named = ranking[:30] if wide else ranking
+    with figure(path, height=max(2.4, 0.9 + 0.135 * len(named))) as drawing:
+        tall = len(named) > 18
+        panels = drawing.subplot_mosaic(
+            [["sizes", "named"], ["all", "named"]] if tall else [["sizes", "named"]]
+        )
+        _sizes(panels["sizes"], sizes)
+        _named(panels["named"], named, set(result.core or ()))
+        panels["named"].set_title(f"The {len(named)} most frequent" if wide else "Coverings")
+        if tall:
+            _ranks(panels["all"], [share for _, share in ranking], len(result.coverings))
+        count = f"{result.count:,}" if result.count < 10**15 else f"about {Decimal(result.count):.2e}"
+        title = f"{count} {label(Path(result.keep).name)} reduct{'s' * (result.count != 1)}"
+        unused = (
+            f"; {len(result.unused):,} of {len(result.coverings):,} coverings in none"
+            if result.unused
+            else ""
+        )
+        drawing.suptitle(title + " that pass the filters" * result.filtered + unused)
+
+
+def _sizes(axes: "Axes", shares: dict[int, float]) -> None:
+    axes.bar(list(shares), list(shares.values()), color=INK, edgecolor=INK, linewidth=0.6)
+    axes.set(title="Sizes", xlabel="coverings in the reduct", ylabel="% of reducts")
+    axes.set_xlim(min(shares) - 0.9, max(shares) + 0.9)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.grid(axis="y")
+
+
+def _named(axes: "Axes", ranking: list[tuple[str, float]], core: set[str]) -> None:
+    colours = [ACCENT if name in core else INK for name, _ in ranking]
+    bars = axes.barh(range(len(ranking)), [share for _, share in ranking], color=colours)
+    axes.bar_label(
+        bars, ["core" * (name in core) for name, _ in ranking], label_type="center", color="white", size=7
+    )
+    axes.set_yticks(range(len(ranking)), [label(name) for name, _ in ranking])
+    axes.set(xlabel="% of reducts that hold it", ylim=(max(len(ranking), 4) - 0.4, -0.6))
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+
+
+def _ranks(axes: "Axes", shares: list[float], width: int) -> None:
+    edges = [rank + 0.5 for rank in range(len(shares) + 1)]
+    axes.stairs(shares, edges, fill=True, color=INK)
+    axes.set(title=f"All {width:,} coverings", xlabel="rank by frequency", ylabel="% of reducts that hold it")
+    axes.set_xlim(0.5, width + 0.5)
+    axes.locator_params(axis="x", integer=True)
+    axes.grid(axis="y")

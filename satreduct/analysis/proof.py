@@ -1,0 +1,62 @@
+"""A certificate that a list holds every reduct, for any DRAT checker.
+
+The formula has the criterion's constraints, which every preserving selection meets, and then one clause for
+each listed reduct, which excludes it and its supersets. If it has no model, every preserving selection holds
+a listed reduct, so there is no other. That needs neither monotony nor all the constraints: those that the
+criterion has learned are enough.
+"""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from satreduct.analysis.export import dimacs
+from satreduct.criteria.base import Criterion
+from satreduct.criteria.topology import Topology
+from satreduct.engines import learning
+from satreduct.engines.base import Bounds
+from satreduct.engines.cnf import Formula
+from satreduct.errors import InputError
+from satreduct.io.output import replacing
+from satreduct.model import bits
+from satreduct.model.target import Target
+
+FILES = ("complete.cnf", "complete.drat")
+
+
+def prepare(folder: str | os.PathLike[str], target: Target) -> None:
+    """Make the folder, or fail before the long work."""
+    if target.custom:
+        raise InputError(f"--proof needs a CNF, and {target.keep} is an ASP program; use --complete alone")
+    if os.path.isfile(folder):
+        raise InputError(f"--proof takes a folder, and {folder} is a file")
+    os.makedirs(folder, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"--proof: files cannot be written in {folder}")
+
+
+def prove(criterion: Criterion, reducts: Collection[int], folder: str | os.PathLike[str]) -> tuple[str, str]:
+    """Write the formula and its refutation, given all the reducts. Returns their paths."""
+    from satreduct.engines.drat import refute
+
+    if not criterion.complete:
+        next(learning.reducts(criterion, "sat", Bounds(), known=reducts), None)
+    system = criterion.system
+    clauses: list[list[int]] = []
+    formula = Formula(list(range(system.width)), system.width, clauses.append)
+    formula.hit(criterion.known.masks)
+    for pair in criterion.pairs if isinstance(criterion, Topology) else ():
+        formula.pair(pair)
+    formula.block(bits.from_ints(reducts, system.width))
+    lines = refute(clauses)
+    if lines is None:
+        raise ValueError("a reduct is missing from the list, so there is no proof")
+    opening = (
+        f"c The first {len(clauses) - len(reducts)} clauses hold for every selection that preserves "
+        f"{criterion.target.keep}.\nc Each of the last {len(reducts)} excludes a reduct and its supersets.\n"
+    )
+    cnf, drat = (str(Path(folder, name)) for name in FILES)
+    with replacing(cnf) as first, replacing(drat) as second:
+        first.write((opening + dimacs(system, clauses, formula.top)).encode())
+        second.writelines(f"{line}\n".encode() for line in lines)
+    return cnf, drat

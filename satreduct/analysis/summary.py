@@ -1,0 +1,154 @@
+"""Figures about all reducts, without storing them."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Unpack
+
+from satreduct import clock
+from satreduct.engines.enumeration import Enumeration, Progress
+from satreduct.engines.options import FilterOptions, RunOptions
+from satreduct.engines.run import Run
+from satreduct.errors import IncompleteError, InputError
+from satreduct.io import escape
+from satreduct.model import bits
+from satreduct.model.system import Source
+
+Names = tuple[str, ...]
+SHOWN = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """The figures of the reducts, or of those that pass the filters if it is `filtered`. All are exact.
+
+    `sizes` says how many reducts have each size, and `frequencies` how many hold each covering. The `core`
+    is in all of them, and the `unused` coverings in none. If the run was `stopped`, these four are None and
+    `count` is a lower bound.
+    """
+
+    keep: str
+    objects: int
+    coverings: Names
+    preserved: int | None
+    filtered: bool
+    count: int
+    complete: bool
+    stopped: str | None
+    engine: str
+    notices: tuple[str, ...]
+    core: Names | None = None
+    unused: Names | None = None
+    sizes: dict[int, int] | None = None
+    frequencies: dict[str, int] | None = None
+
+    @property
+    def mean_size(self) -> Fraction | None:
+        if not self.sizes:
+            return None
+        return Fraction(sum(size * many for size, many in self.sizes.items()), self.count)
+
+    def ranking(self) -> list[tuple[str, int]]:
+        """The coverings that occur, with their frequencies: the most frequent first, and then in order."""
+        if self.frequencies is None:
+            raise IncompleteError(f"stopped by the {self.stopped}, so there are no frequencies", self.count)
+        return sorted((item for item in self.frequencies.items() if item[1]), key=lambda item: -item[1])
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw the sizes and frequencies into a pdf, svg, png or eps file."""
+        from satreduct.analysis import plots
+
+        plots.summary(self, path)
+
+    def __repr__(self) -> str:
+        head = f"{self.count:,} {self.keep} reduct{'s' * (self.count != 1)}{', filtered' * self.filtered}"
+        lines = [head if self.complete else f"at least {head}, INCOMPLETE ({self.stopped})"]
+        if self.sizes and self.core is not None:
+            ranking = [f"{escape.listed(name)}: {many:,}" for name, many in self.ranking()[: SHOWN + 1]]
+            ranking[SHOWN:] = ["..."] * (len(ranking) > SHOWN)
+            lines += [
+                f"  core: {escape.braced(self.core)}",
+                "  by size: " + ", ".join(f"{size}: {many:,}" for size, many in self.sizes.items()),
+                "  by covering: " + ", ".join(ranking),
+            ]
+        return "\n".join(map(escape.terminal, [*lines, *(f"notice: {notice}" for notice in self.notices)]))
+
+
+def summary(system: Source, **options: Unpack[RunOptions]) -> Summary:
+    """The count, core, sizes and frequencies of the reducts. It takes the keywords of `reducts`."""
+    return summarise(Run(system, "summary", **options).finish())
+
+
+def summarise(run: Run) -> Summary:
+    """The figures of a run that has ended."""
+    system, tally = run.system, run.tally
+    result = Summary(
+        run.target.keep,
+        len(system.objects),
+        system.coverings,
+        run.preserved,
+        filtered(run),
+        run.count,
+        run.complete,
+        run.stopped,
+        run.engine,
+        (*system.notices, *run.notices),
+    )
+    if not run.complete:
+        return result
+    frequencies = dict(zip(system.coverings, tally.frequencies or [0] * system.width, strict=True))
+    return replace(
+        result,
+        core=tuple(name for name, many in frequencies.items() if many == run.count > 0),
+        unused=tuple(name for name, many in frequencies.items() if not many),
+        sizes={size: many for size, many in enumerate(tally.sizes) if many},
+        frequencies=frequencies,
+    )
+
+
+def filtered(run: Run) -> bool:
+    given = dict(run.options)
+    return given.get("max_size") is not None or any(map(given.get, FilterOptions.__optional_keys__))
+
+
+def core(system: Source, **options: Unpack[RunOptions]) -> Names:
+    """The coverings in every reduct, without listing the reducts. A timeout raises `IncompleteError`."""
+    return core_of(Run(system, "list", **options)) or ()
+
+
+def core_of(run: Run) -> Names | None:
+    """The core for a listing run that has not begun, or None if no reduct passes the filters."""
+    for keyword in ("limit", "checkpoint"):
+        if run.options.get(keyword) is not None:
+            raise InputError(f"--core lists no reducts, so it takes no --{keyword}")
+    try:
+        with clock.until(run.deadline):
+            common = _common(run)
+    except clock.TimeUp:
+        raise IncompleteError("stopped by the timeout, before the core was known") from None
+    return None if common is None else run.system.names(common)
+
+
+def _common(run: Run) -> int | None:
+    """Unless the criterion can tell, take one reduct, and look for one without each of its coverings."""
+    criterion = run.criterion
+    if criterion is None:
+        raise clock.TimeUp
+    if run.target.monotone and not filtered(run):
+        criterion.finish(0)
+        return criterion.core()
+    run.limit = 1
+    with closing(iter(run)) as batches:
+        first = next(batches, None)
+    if run.stopped == "timeout":
+        raise clock.TimeUp
+    if first is None:
+        return None
+    common, bounds = bits.to_ints(first)[0], run.state.bounds
+    for c in bits.members(common):
+        if common >> c & 1:
+            without = replace(bounds, forbid=bounds.forbid | 1 << c)
+            others = Enumeration(criterion, without, "list", run.means, 1, Progress())
+            common &= next((bits.to_ints(found[:1])[0] for found in others if len(found)), common)
+    return common

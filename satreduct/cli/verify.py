@@ -1,0 +1,187 @@
+"""The `verify` command."""
+
+import csv
+import io
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from satreduct import clock
+from satreduct.analysis.verify import SHOWN, Judgement, Verification, Verifier, Witness
+from satreduct.cli import console, inputs, options, running
+from satreduct.cli.layout import abridged, as_json, paragraphs, plural
+from satreduct.cli.reducts import CAUSES, question
+from satreduct.engines.options import ENGINES
+from satreduct.errors import InputError
+from satreduct.io.escape import braced, listed, spreadsheet
+from satreduct.io.sets import parse_set, read_sets
+from satreduct.model.system import Source
+
+SUMMARY = "judge claimed reducts, and prove that none is missing"
+EXAMPLE = "satreduct verify data/houses.csv --set price,surroundings --set color,price"
+
+_REASONS = {
+    "pessimistic-lower": "{x} enters the lower approximation of class {at}",
+    "pessimistic-upper": "{x} leaves the upper approximation of class {at}",
+    "optimistic-lower": "{x} leaves the lower approximation of class {at}",
+    "optimistic-upper": "{x} enters the upper approximation of class {at}",
+    "positive-region": "{x} leaves the positive region: it cannot be told from {at}, of another class",
+    "generalized-decision": "{x} cannot be told from {at}, whose class it could rule out before",
+    "discernibility": "{x} can no longer be told from {at}, of another class",
+    "indiscernibility": "{x} can no longer be told from {at}",
+    "topology": "the smallest open set around {x} changes at {at}",
+    "hypergraph": "the clause {x} is not hit",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    add = parser.add_argument_group("claims").add_argument
+    add("--set", action="append", default=[], metavar="A,B", help="a claimed reduct; {} is empty (repeats)")
+    add("--sets", action="append", default=[], metavar="FILE", help="one set a line, or an output of ours")
+    add("--complete", action="store_true", help="also claim that there are no other reducts")
+    add("--proof", metavar="DIR", help="as --complete, and write a CNF and a DRAT proof here")
+    add("--shortest", action="store_true", help="also give the least size of any reduct")
+    options.add_target(parser)
+    add = parser.add_argument_group("how to run").add_argument
+    add("--engine", choices=ENGINES, default="auto", metavar="ENGINE", help=", ".join(ENGINES))
+    add("--jobs", type=options.natural, metavar="N", help="cores to use; default: all")
+    add("--timeout", type=float, metavar="SECONDS", help="stop after this time, with status 3")
+    options.add_output(parser, ("text", "json", "jsonl", "csv"))
+    inputs.add_input(parser)
+
+
+def run(args: Namespace) -> int:
+    if not args.set and not args.sets:
+        raise InputError("nothing to verify: give --set a,b or --sets FILE")
+    if [args.file, *args.sets].count("-") > 1:
+        raise InputError("standard input can be read only once")
+    started = clock.now()
+    system = console.read(args)
+    claims, timeout = _claims(args, system), args.timeout
+    with running.ticking(lambda: "working out the constraints"):
+        verifier = Verifier(
+            system,
+            claims,
+            args.complete,
+            args.shortest,
+            args.proof,
+            engine=args.engine,
+            jobs=args.jobs,
+            timeout=max(0.0, timeout - (clock.now() - started)) if timeout and timeout > 0 else timeout,
+            **options.target_options(args),
+        )
+    console.notify(verifier.run.notices)
+    result = verifier.result
+    with console.output(args) as stream:
+        with (
+            running.ticking(lambda: f"{len(result.sets):,} of {len(claims):,} sets judged; {verifier.stage}"),
+            suppress(*() if args.output else (KeyboardInterrupt,)),
+        ):
+            verifier.work()
+        stream.write(_document(verifier, args).encode())
+    if args.format in ("jsonl", "csv") or (result.stopped and (args.output or args.format == "json")):
+        console.say("\n".join(_conclusion(result, args)))
+    return 1 if result.holds is False and result.stopped != "interrupt" else running.STATUS[result.stopped]
+
+
+def _claims(args: Namespace, system: Source) -> list[int]:
+    claims = []
+    for text in args.set:
+        try:
+            claims.append(parse_set(text, system))
+        except InputError as error:
+            raise InputError(f"--set: {error}") from None
+    for path in args.sets:
+        claims += read_sets(path, system)
+    if not claims and not args.complete and args.proof is None:
+        raise InputError(f"{args.sets[0]} holds no sets; the empty set is written {{}}")
+    if repeats := len(claims) - len(set(claims)):
+        first = next(selection for selection, times in Counter(claims).items() if times > 1)
+        console.notify([f"{plural(repeats, 'repeat')} among the sets, as of {braced(system.names(first))}"])
+    return claims
+
+
+def _document(verifier: Verifier, args: Namespace) -> str:
+    result = verifier.result
+    if args.format == "text":
+        return paragraphs(question(verifier.run)[:1], list(_verdicts(result)), _conclusion(result, args))
+    if args.format == "json":
+        sets = list(map(_record, result.sets))
+        return as_json(vars(result) | {"sets": sets, "counts": result.counts, "holds": result.holds})
+    if args.format == "jsonl":
+        return "".join(map(as_json, map(_record, result.sets)))
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerow(["set", "size", "verdict", "smaller", "witness"])
+    for one in result.sets:
+        smaller = "" if one.smaller is None else braced(one.smaller)
+        witness = spreadsheet(_reason(one.witness, result.keep)) if one.witness else ""
+        writer.writerow([braced(one.set), len(one.set), one.verdict, smaller, witness])
+    return sheet.getvalue()
+
+
+def _record(one: Judgement) -> dict[str, Any]:
+    witness = one.witness and {key.rstrip("_"): value for key, value in vars(one.witness).items()}
+    return {"set": one.set, "verdict": one.verdict, "witness": witness, "smaller": one.smaller}
+
+
+def _verdicts(result: Verification) -> Iterator[str]:
+    """Of many sets, only the false ones."""
+    for one in result.sets:
+        if one.witness is not None:
+            yield f"{braced(one.set)}: not preserving\n  {_reason(one.witness, result.keep)}"
+        elif one.smaller is not None:
+            spare = [name for name in one.set if name not in one.smaller]
+            yield (
+                f"{braced(one.set)}: not minimal\n"
+                f"  it holds the reduct {braced(one.smaller)}, without {abridged(spare)}"
+            )
+        elif len(result.sets) <= SHOWN:
+            extra = 0 if result.shortest is None else len(one.set) - len(result.shortest)
+            yield f"{braced(one.set)}: reduct" + f", {extra} longer than the shortest" * bool(extra)
+
+
+def _reason(witness: Witness, keep: str) -> str:
+    places = (place for place in (witness.class_, witness.other, witness.value) if place is not None)
+    reason = _REASONS.get(keep, "the view of {x} changes at {at}")
+    text = reason.format(x=listed(witness.object), at=listed(next(places, "")))
+    if witness.changed is not None:
+        text = f"{plural(witness.changed, 'view')} changed, which is too many. For one, {text}"
+    if not witness.mend:
+        return f"{text}; no single added covering mends that"
+    mend = listed(witness.mend[0]) if len(witness.mend) == 1 else f"any of {abridged(witness.mend)}"
+    return f"{text}; adding {mend} mends that"
+
+
+def _conclusion(result: Verification, args: Namespace) -> list[str]:
+    counts, lines = result.counts, []
+    if len(result.sets) > 1:
+        lines.append(
+            f"{plural(len(result.sets), 'set')}: {plural(counts['reduct'], 'reduct')}, "
+            f"{counts['not-minimal']:,} not minimal, {counts['not-preserving']:,} not preserving."
+        )
+    if result.missing is not None:
+        lines.append(f"The list is NOT complete: it lacks the reduct {braced(result.missing)}.")
+    if result.complete:
+        lines.append("No reduct is missing.")
+    if result.shortest is not None:
+        size = plural(len(result.shortest), "covering")
+        lines.append(f"The shortest reducts have {size}, as {braced(result.shortest)} does.")
+    if args.proof is not None:
+        lines.append(
+            f"Proof: {' and '.join(map(listed, result.proof))}" if result.proof else "No proof was written."
+        )
+    if result.stopped:
+        open_ = [
+            len(result.sets) < result.claimed and plural(result.claimed - len(result.sets), "set"),
+            (args.complete or args.proof is not None)
+            and result.complete is None
+            and "whether a reduct is missing",
+            args.shortest and result.shortest is None and "the shortest size",
+            args.proof is not None and result.complete and "the proof",
+        ]
+        lines.append(f"INCOMPLETE ({CAUSES[result.stopped]}). Not settled: {'; '.join(filter(None, open_))}.")
+    return lines
