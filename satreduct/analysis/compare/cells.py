@@ -1,0 +1,159 @@
+"""The cells of one table and one criterion, each worked out within its own time limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar, cast
+
+import numpy as np
+
+from satreduct import clock
+from satreduct.analysis.compare.rows import Exact, Names, Overlap, Ties, Trial
+from satreduct.analysis.compare.shared import shared
+from satreduct.analysis.greedy import Answer, greedy
+from satreduct.analysis.verify import judge
+from satreduct.criteria.base import Criterion
+from satreduct.criteria.multigranulation import Multigranulation
+from satreduct.engines.enumeration import PROMPT, has_kernel, load_kernel
+from satreduct.engines.options import RunOptions
+from satreduct.engines.run import Run
+from satreduct.model import bits, neighbourhoods
+from satreduct.model.system import Source, System
+from satreduct.model.target import Target, TargetOptions
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Means:
+    """The seconds and the cores for each cell. `watch` is told what is being worked on."""
+
+    timeout: float | None
+    jobs: int | None
+    watch: Callable[[str], None]
+
+
+class Cells:
+    """Counts the reducts and finds the shortest size at once, as `exact`. The other rows build on that."""
+
+    def __init__(self, table: str, system: Source, question: TargetOptions, means: Means) -> None:
+        self.table, self.system, self.question, self.means = table, system, question, means
+        self.target = Target.of(system, **question)
+        self.keep = self.target.keep
+        self._options = cast(RunOptions, {**question, "jobs": means.jobs})
+        self._warm_up()
+        count, seconds = self._timed("counting", self._count)
+        shortest, _ = self._timed("the shortest", self._shortest)
+        extent, _ = self._timed("the approximations", lambda: _extent(self._criterion))
+        late = _lost(extent, "preserved", "memberships", "vacuous")
+        late += _lost(count, "reducts", "seconds") + _lost(shortest, "shortest")
+        preserved, memberships, vacuous = extent or (None, None, None)
+        self.exact = Exact(table, self.keep, preserved, memberships, vacuous, count, shortest, seconds, late)
+
+    def heuristic(self, algorithm: str) -> Trial:
+        answers, seconds = self._timed(algorithm, lambda: self._answers(algorithm, ties=False))
+        if answers is None:
+            return self._trial(algorithm, None, None, None)
+        return self._trial(algorithm, answers[0].selection, answers[0].verdict, seconds)
+
+    def claim(self, label: str, selection: int) -> Trial:
+        verdict, seconds = self._timed(label, lambda: judge(self._criterion, selection).verdict)
+        return self._trial(label, self.system.names(selection), verdict, seconds)
+
+    def ties(self) -> Ties:
+        answers, seconds = self._timed("ties", lambda: self._answers("belief", ties=True))
+        if answers is None:
+            late = ("answers", "not_minimal", "not_shortest", "reached", "share", "seconds")
+            return Ties(self.table, self.keep, None, None, None, None, None, None, late)
+        total, shortest, count = len(answers), self.exact.shortest, self.exact.reducts
+        reached = sum(answer.verdict == "reduct" for answer in answers)
+        longer = None if shortest is None else sum(len(answer.selection) > shortest for answer in answers)
+        share = None if count is None else reached / count
+        lost = _lost(longer, "not_shortest") + _lost(share, "share")
+        return Ties(self.table, self.keep, total, total - reached, longer, reached, share, seconds, lost)
+
+    def overlap(self, other: "Cells") -> Overlap:
+        common, seconds = self._timed(f"shared with {other.keep}", lambda: shared(self._run, other._run))
+        mine, theirs = self.exact.reducts, other.exact.reducts
+        jaccard = (
+            0.0 if common == 0 else common / (mine + theirs - common) if common and mine and theirs else None
+        )
+        late = _lost(common, "shared", "seconds") + _lost(jaccard, "jaccard")
+        return Overlap(self.table, self.keep, other.keep, common, jaccard, seconds, late)
+
+    def _trial(
+        self, method: str, selection: Names | None, verdict: str | None, seconds: float | None
+    ) -> Trial:
+        size, gap = None if selection is None else len(selection), None
+        late = _lost(selection, "size", "selection") + _lost(verdict, "verdict", "seconds")
+        if verdict != "not-preserving":
+            if verdict and size is not None and self.exact.shortest is not None:
+                gap = size - self.exact.shortest
+            late += _lost(gap, "gap")
+        return Trial(self.table, self.keep, method, size, verdict, gap, seconds, selection, late)
+
+    def _timed(self, what: str, work: Callable[[], T]) -> tuple[T, float] | tuple[None, None]:
+        self.means.watch(f"{self.table}, {self.keep}: {what}")
+        start = clock.now()
+        try:
+            with clock.until(clock.after(self.means.timeout)):
+                return work(), round(clock.now() - start, 6)
+        except clock.TimeUp:
+            return None, None
+
+    def _warm_up(self) -> None:
+        """Load the kernel outside the cells' time, unless the solver is so prompt that it is not needed."""
+        if self.target.monotone and has_kernel() and not load_kernel.cache_info().currsize:
+            probe = Run(
+                self.system, "count", **self.question, engine="sat", jobs=1, timeout=PROMPT[False] / 2
+            )
+            if not probe.finish().complete:
+                self.means.watch("loading the search kernel")
+                load_kernel()
+
+    @property
+    def _criterion(self) -> Criterion:
+        if self._run.criterion is None:
+            raise clock.TimeUp
+        return self._run.criterion
+
+    def _count(self) -> int:
+        self._run = Run(self.system, "count", **self._options)
+        if not self._run.finish().complete:
+            raise clock.TimeUp
+        return self._run.count
+
+    def _shortest(self) -> int:
+        options: RunOptions = {**self._options, "shortest": True, "limit": 0}
+        run = Run(self.system, "list", **options).finish()
+        if not run.proven or run.state.best is None:
+            raise clock.TimeUp
+        return run.state.best.bit_count()
+
+    def _answers(self, algorithm: str, ties: bool) -> tuple[Answer, ...]:
+        found = greedy(self.system, algorithm=algorithm, ties=ties, **self.question)
+        if not found.complete:
+            raise clock.TimeUp
+        return found.answers
+
+
+def _lost(value: object, *columns: str) -> Names:
+    return columns if value is None else ()
+
+
+def _extent(criterion: Criterion) -> tuple[int | None, int | None, bool | None]:
+    """The objects in the approximations, the sum of their sizes, and whether they say nothing."""
+    system, target, held = criterion.system, criterion.target, criterion.preserved
+    if held is None or not isinstance(system, System):
+        return None, None, None
+    if target.keep.endswith("lower") or target.keep == "positive-region":
+        return held, held, held == 0
+    watched = slice(None) if target.only_object is None else [target.only_object]
+    classes = slice(None) if target.only_class is None else [target.only_class]
+    if isinstance(criterion, Multigranulation):
+        least = 1 if target.keep == "pessimistic-upper" else system.width
+        views = np.stack([bits.sizes(meets) >= least for meets in criterion.meets], axis=1)
+    else:
+        places, table = neighbourhoods.met(system, range(len(system.columns)))
+        views = table[places]
+    views = views[watched][:, classes]
+    return held, int(views.sum()), bool(views.all())

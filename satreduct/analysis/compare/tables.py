@@ -1,0 +1,82 @@
+"""The tables of a comparison: their names, their systems and their hashes."""
+
+import hashlib
+import os
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from satreduct.analysis.compare.rows import Input
+from satreduct.errors import InputError
+from satreduct.io.load import load
+from satreduct.model.options import LoadOptions
+from satreduct.model.system import Hypergraph, Source, System
+
+
+def named(tables: Any) -> dict[str, Any]:
+    """A file goes by its stem, or by its path where two stems are alike; other data goes by its place."""
+    if isinstance(tables, Mapping):
+        pairs = [(str(name), table) for name, table in tables.items()]
+    else:
+        single = isinstance(tables, str) or hasattr(tables, "shape") or not hasattr(tables, "__iter__")
+        given = [tables] if single or hasattr(tables, "read") else list(tables)
+        paths = list(map(_path, given))
+        stems = Counter(Path(path).stem for path in paths if path)
+        names = [path and (Path(path).stem if stems[Path(path).stem] == 1 else path) for path in paths]
+        pairs = [(names[place] or f"table {place + 1}", table) for place, table in enumerate(given)]
+    if not pairs:
+        raise InputError("there is no table to compare")
+    return dict(pairs)
+
+
+def read(name: str, table: Any, options: LoadOptions) -> tuple[Source, Input]:
+    path = _path(table)
+    if path is None:
+        system = table if isinstance(table, Source) else load(table, **options)
+        digest = _fingerprint(system)
+    else:
+        with ExitStack() as stack:
+            file = _Hashed(sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb")), path)
+            system = load(file, **options)
+        digest = file.digest.hexdigest()
+    return system, Input(
+        name, path, digest, len(system.objects), system.width, system.account, system.notices
+    )
+
+
+def _path(table: object) -> str | None:
+    return os.fsdecode(table) if isinstance(table, str | os.PathLike) else None
+
+
+class _Hashed:
+    """Hashes the very bytes that are read, since a pipe gives them only once."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self.name, self.digest = file, name, hashlib.sha256()
+
+    def read(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self.digest.update(data)
+        return data
+
+
+def _fingerprint(system: Source) -> str:
+    """A hash of the coverings' names and of all that decides the neighbourhoods and the classes."""
+    parts: list[Any] = [system.coverings]
+    if isinstance(system, Hypergraph):
+        parts.append(system.clauses)
+    elif isinstance(system, System):
+        parts += [system.groups, system.classes, system.decision]
+        for column in system.columns:
+            values = {field.name: getattr(column, field.name) for field in fields(column)}
+            parts += [list(map(sorted, values.pop("cells", ()))), *values.values()]
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.astype("<u8").tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
+    return digest.hexdigest()

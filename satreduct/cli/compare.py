@@ -1,0 +1,107 @@
+import os
+from argparse import ArgumentParser, Namespace
+
+from satreduct.analysis import plots
+from satreduct.analysis.compare import Comparison, Interrupted, compare
+from satreduct.analysis.compare.result import FORMATS
+from satreduct.analysis.compare.survey import TIMEOUT
+from satreduct.analysis.greedy import ALGORITHMS
+from satreduct.cli import console, inputs, options, running
+from satreduct.errors import InputError
+from satreduct.io import escape
+from satreduct.model.target import CRITERIA, DECISION_FREE, Target
+
+SUMMARY = "heuristics and criteria side by side, over many tables"
+EXAMPLE = "satreduct compare data/iris.csv data/wine.csv --bins 3 --subsets 2 --format latex --plot gaps.pdf"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE... [options]"
+    parser.add_argument("files", nargs="+", metavar="FILE", help="tables, blocks or hypergraphs")
+    parser.conflict_handler = "resolve"  # --keep repeats here, and replaces the usual one.
+    options.add_target(parser)
+    add = parser.add_argument_group("what to compare").add_argument
+    criteria = f"{', '.join(CRITERIA)}, or your own FILE.lp (repeats; default: the first four)"
+    add("--keep", action="append", metavar="CRITERION", help=criteria)
+    methods = f"{', '.join(ALGORITHMS)} or none (repeats; default: all)"
+    add("--method", action="append", choices=(*ALGORITHMS, "none"), metavar="NAME", help=methods)
+    add("--no-ties", action="store_true", help="do not follow the ties of belief, which is Algorithm 2")
+    add("--set", action="append", default=[], metavar="A,B", help="a set of your own (repeats)")
+    add("--sets", metavar="FILE", help="a file of them; {table} stands for each table's name")
+    add = parser.add_argument_group("how to run").add_argument
+    add(
+        "--timeout",
+        type=float,
+        default=TIMEOUT,
+        metavar="SECONDS",
+        help=f"for each cell; default: {TIMEOUT:g}",
+    )
+    add("--jobs", type=options.natural, metavar="N", help="cores to use; default: all")
+    add("--plot", metavar="FILE", help="also draw the results: .pdf, .svg, .png or .eps")
+    options.add_output(parser, FORMATS)
+    inputs.add_input(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.plot:
+        plots.check(args.plot)
+    try:
+        with console.output(args) as stream:
+            result = _compare(args)
+            stream.write(result.render(args.format).encode())
+    except Interrupted as stop:
+        result = stop.comparison
+        if args.output and os.path.isfile(args.output):
+            console.say(f"{args.output} is left as it was; the finished rows follow")
+            args.output = None
+        console.write(args, result.render(args.format))
+    _account(result)
+    if args.plot and result.criteria and not result.interrupted:
+        result.plot(args.plot)
+    return 130 if result.interrupted else 2 if result.problems else 3 if result.timed_out else 0
+
+
+def _compare(args: Namespace) -> Comparison:
+    """All criteria see the same coverings, so the decision is left out if any of them needs it."""
+    free = args.keep and all(keep in DECISION_FREE for keep in args.keep)
+    status = [""]
+    with running.ticking(lambda: escape.terminal(status[0])):
+        result = compare(
+            args.files,
+            keep=args.keep,
+            methods=[method for method in args.method or ALGORITHMS if method != "none"],
+            ties=not args.no_ties,
+            sets=args.set,
+            sets_file=args.sets,
+            class_=args.class_,
+            object=args.object,
+            epsilon=args.epsilon,
+            timeout=args.timeout,
+            jobs=args.jobs,
+            watch=lambda text: status.__setitem__(0, text),
+            **inputs.input_options(args, args.keep[0] if free else None),
+        )
+    if not result.criteria:
+        raise InputError("\n".join(dict.fromkeys(problem.message for problem in result.problems)))
+    return result
+
+
+def _account(result: Comparison) -> None:
+    for row in result.inputs:
+        console.say(f"{row.table}: {row.account}")
+        console.notify(row.notices)
+    if vacuous := sum(bool(row.vacuous) for row in result.criteria):
+        console.notify(
+            [
+                f"the approximations say nothing in {vacuous} of {len(result.criteria)} cases, marked "
+                "vacuous. Try coverings that each tell more (--group, --subsets), or --keep positive-region"
+            ]
+        )
+    if odd := {row.keep for row in result.criteria if not Target(row.keep).monotone}:
+        console.notify([f"the heuristics need a monotone criterion, and skip {', '.join(sorted(odd))}"])
+    for problem in result.problems:
+        console.say(f"satreduct: {problem}")
+    if result.interrupted or result.timed_out:
+        console.say(
+            "interrupted" if result.interrupted else "some cells timed out; --timeout gives each longer"
+        )
