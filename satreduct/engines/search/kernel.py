@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from satreduct.engines.search.batch import examine
 from satreduct.engines.search.focus import focus
 from satreduct.engines.search.machine import LANES, Words, address, after, distance
+from satreduct.engines.search.scratch import scratch
 from satreduct.engines.search.state import (
     HEADER,
     HEAVY,
@@ -19,7 +20,6 @@ from satreduct.engines.search.state import (
     reserve,
     write_pair,
 )
-from satreduct.engines.search.scratch import scratch
 from satreduct.jit import helper, jit
 from satreduct.model import bits
 from satreduct.model.bits import Packed
