@@ -7,10 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from operator import mul
 
+import numba
 import pytest
+from numba.core.caching import FunctionCache
 
 from satreduct.engines.base import Bounds, Cube, Tally
-from satreduct.engines.search import Search
+from satreduct.engines.search import Search, kernel
+from satreduct.jit import jit
 from satreduct.model import bits
 
 WANTS = ["list", "count", "summary"]
@@ -138,6 +141,15 @@ def test_every_want_and_bound_agrees_with_the_oracle(make, seeds):
             check(clauses, width, [s for s in reducts if bounds.allow(s)], bounds, seconds)
 
 
+def test_a_search_too_deep_for_its_memory_goes_on_in_new_cubes(monkeypatch):
+    """Each odd covering forms a clause with every earlier one, so the reducts are nested 40 deep."""
+    monkeypatch.setattr(kernel, "_MEMORY", 0)
+    clauses = [1 << earlier | 1 << odd for odd in range(1, 80, 2) for earlier in range(odd)]
+    engine = search(clauses, 80, "count")
+    assert engine.advance(*engine.start(), 60).rest
+    check(clauses, 80, hitting_sets(clauses))
+
+
 @pytest.mark.parametrize("width", [0, 1, 100])
 def test_no_clauses_leave_the_empty_set(width):
     check([], width, [0])
@@ -183,7 +195,7 @@ def test_an_endless_list_comes_in_small_steps():
     pending, found = engine.start(), []
     for seconds in (0, 0, 10):
         step = engine.advance(pending.pop(), seconds)
-        assert 0 < step.found.nbytes < 5e6
+        assert 0 < step.found.nbytes < 7e6
         found += bits.to_ints(step.found)
         pending += step.rest
     assert len(set(found)) == len(found)
@@ -200,3 +212,20 @@ def test_threads_share_one_engine():
             found += [s for step in steps for s in bits.to_ints(step.found)]
             pending = [cube for step in steps for cube in step.rest]
     assert sorted(found) == hitting_sets(clauses)
+
+
+def double(number):
+    return 2 * number
+
+
+@pytest.mark.parametrize(
+    ("method", "error"),
+    [("__init__", RuntimeError), ("_load_overload", EOFError), ("_save_overload", OSError)],
+)
+def test_compiled_code_runs_when_its_cache_is_read_only_damaged_or_full(method, error, monkeypatch, tmp_path):
+    def fail(*arguments):
+        raise error
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(FunctionCache, method, fail)
+    assert jit(double)(21) == 42

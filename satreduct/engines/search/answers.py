@@ -129,11 +129,10 @@ class Counting:
         self._part, self._width, self._summary = part, width, summary
         self._weights = np.diff(part.starts)
         most = math.prod(self._weights.tolist()) * (len(part.twins) + 1)
-        # By size, or all in one row; then for each covering, how many reducts hold any of its twins.
-        self._sums = np.zeros(
-            (2 * part.width + 1 if summary else 1, most.bit_length() // _DIGIT + 1), np.int64
-        )
-        self._spare = np.empty((2, self._sums.shape[1]), np.int64)
+        digits = most.bit_length() // _DIGIT + 1
+        # The count; or for a summary, a count for each size, and one for each covering with its twins.
+        self._sums = np.zeros((2 * part.width + 1 if summary else 1, digits), np.int64)
+        self._spare = np.empty((2, digits), np.int64)
 
     def add(self, pairs: Packed) -> None:
         _weigh(pairs, self._weights, self._part.twinned, self._sums, self._spare)
@@ -142,8 +141,7 @@ class Counting:
         places = np.flatnonzero(self._sums.any(axis=0)).tolist()
         if not places:
             return Tally(0, (), (0,) * self._width if self._summary else ())
-        sums = sum(self._sums[:, place].astype(object) << _DIGIT * place for place in places)
-        sums = np.asarray(sums)
+        sums = np.sum([self._sums[:, place].astype(object) << _DIGIT * place for place in places], axis=0)
         if not self._summary:
             return Tally(sums[0])
         sizes, held = np.split(sums, [self._part.width + 1])

@@ -54,7 +54,8 @@ def examine(job: Job, frame: Frame) -> None:
 def _draw(job: Job, frame: Frame) -> int:
     """Fill the batch with children of the top nodes, and say how many.
 
-    A child chooses one candidate of its parent's clause, which the parent then gives up.
+    A child chooses one candidate of its parent's clause, which the parent then gives up. A frame of several
+    words has one node to draw from, and gives the children of one word at a time.
     """
     top, count, words, room = frame.nodes - 1, 0, frame.words, frame.room
     batch, drawn, candidates = job.batch, job.candidates, frame.candidates
@@ -138,7 +139,10 @@ def _report(job: Job, frame: Frame) -> None:
 
 @helper
 def _stack(job: Job, frame: Frame, chosen: Lanes, live: Mask) -> None:
-    """Find each node's unhit clause with the fewest candidates, and stack the nodes where it has any."""
+    """Find each node's unhit clause with the fewest candidates, and stack the nodes where it has any.
+
+    The heavy nodes go on top, so they are gone before the next batch is drawn.
+    """
     tested, clauses, words, stride = plane(frame, frame.active), frame.clauses, frame.words, frame.stride
     candidates, best, unhit = load(job.candidates, 0), every(1 << 62), every(0)
     for row in range(frame.edges[1]):

@@ -10,7 +10,7 @@ from satreduct.engines.search.parts import Part, simplify
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 
-_STEP_WORDS = 1 << 18  # a step stops once it has listed so much, and never lists more than twice that
+_STEP_WORDS = 3 << 18  # the most that a step lists
 _STRETCH = 0.004  # seconds of work, roughly, between two looks at the clock
 _WORK_PER_SECOND = 1e9
 
@@ -49,7 +49,7 @@ class Search:
         weighs = self._want == "summary" or len(part.twins) > part.width
         walk = Walk(part.problem, chosen, candidates, keeps=weighs)
         counting = Counting(part, self._width, self._want == "summary") if weighs else None
-        for pairs in _stretches(walk, seconds, lambda: _STEP_WORDS):
+        for pairs in _stretches(walk, seconds, lambda share: _STEP_WORDS):
             if counting:
                 counting.add(pairs)
         return counting.tally() if counting else Tally(walk.count), [*walk.give_up()]
@@ -57,21 +57,18 @@ class Search:
     def _list(
         self, part: Part, chosen: int, candidates: int, seconds: float, skip: int | None = None
     ) -> tuple[Packed, list[tuple[int, ...]]]:
-        enough = max(
-            1, min(_STEP_WORDS // bits.words(self._width), int(min(seconds, 1) * _WORK_PER_SECOND) + 16)
-        )
-        listing = Listing(part, self._width, 2 * enough)
+        capacity = min(_STEP_WORDS // bits.words(self._width), int(min(seconds, 1) * _WORK_PER_SECOND) + 32)
+        listing = Listing(part, self._width, capacity)
         nodes: list[tuple[int, ...]] = []
         if skip is not None:
             left, skip = listing.add(bits.from_ints([chosen, candidates], part.width)[None], skip)
         else:
             walk, seen = Walk(part.problem, chosen, candidates, keeps=True), 0
 
-            def room() -> int:
-                """How many more pairs to ask for, going by the reducts that each has stood for so far."""
-                if listing.count >= enough:
-                    return 0
-                return 1 + min(16 * seen, (enough - listing.count) * seen // max(1, listing.count))
+            def room(share: float) -> int:
+                """How many more pairs would fill that share, going by the reducts per pair so far."""
+                rows = int(share * capacity) - listing.count
+                return 1 + min(16 * seen, rows * seen // max(1, listing.count)) if rows > 0 else 0
 
             for pairs in _stretches(walk, seconds, room):
                 seen += len(pairs)
@@ -82,13 +79,14 @@ class Search:
         return listing.rows(), nodes
 
 
-def _stretches(walk: Walk, seconds: float, room: Callable[[], int]) -> Iterator[Packed]:
-    """Run the walk until time is up or there is no room for more pairs."""
+def _stretches(walk: Walk, seconds: float, room: Callable[[float], int]) -> Iterator[Packed]:
+    """Run the walk until time is up, or until most of the room for its pairs is used."""
     deadline = perf_counter() + seconds
     work = int(min(seconds, _STRETCH) * _WORK_PER_SECOND)
-    yield walk.run(work, room())
-    while walk.paused and room() and perf_counter() < deadline:
-        yield walk.run(work, room())
-    if walk.paused and room():
-        # What is left of the youngest frames is little, and would make many tiny cubes.
-        yield walk.run(walk.work // 4, room(), since=walk.work - walk.work // 8)
+    yield walk.run(work, room(0.7))
+    while walk.paused and room(0.7) and perf_counter() < deadline:
+        yield walk.run(work, room(0.7))
+    # What is left of the youngest frames is little, and would make many tiny cubes.
+    since, stop = walk.work - walk.work // 8, walk.work + walk.work // 4
+    while walk.paused and room(0.9) and walk.work < stop:
+        yield walk.run(stop - walk.work, room(0.9), since)

@@ -49,7 +49,7 @@ def simplify(clauses: Packed, width: int, bounds: Bounds, split: bool) -> list[P
 
     # The commonest go first, which keeps the search tree small.
     merged.sort(key=lambda twins: -twins.clauses.bit_count())
-    coupled = bounds.max_size is not None or bounds.max_cost is not None
+    coupled = _budgets([twins.coverings for twins in merged], bounds)
     parts = []
     for members in _components(merged) if split and not coupled else [merged]:
         rows = _transposed(columns[[twins.coverings[0] for twins in members]], len(clauses))
@@ -94,7 +94,8 @@ def _components(merged: list[_Twins]) -> list[list[_Twins]]:
     return [[merged[index] for index in sorted(group)] for group in [*groups, alone] if group] or [[]]
 
 
-def _part(clauses: Packed, groups: list[list[int]], bounds: Bounds) -> Part:
+def _budgets(groups: list[list[int]], bounds: Bounds) -> list[tuple[int, list[int]]]:
+    """The limit and the prices of each bound that can be exceeded."""
     budgets = []
     if bounds.max_size is not None and bounds.max_size < len(groups):
         budgets.append((bounds.max_size, [1] * len(groups)))
@@ -102,8 +103,12 @@ def _part(clauses: Packed, groups: list[list[int]], bounds: Bounds) -> Part:
         costs = [bounds.costs[group[0]] for group in groups]
         if bounds.max_cost < sum(costs):
             budgets.append((max(-1, bounds.max_cost), costs))
+    return budgets
+
+
+def _part(clauses: Packed, groups: list[list[int]], bounds: Bounds) -> Part:
     return Part(
-        Problem.of(clauses, budgets),
+        Problem.of(clauses, _budgets(groups, bounds)),
         np.cumsum([0, *map(len, groups)], dtype=np.int64),
         np.fromiter(chain.from_iterable(groups), np.int64),
         bits.pack(np.array([[len(group) > 1 for group in groups]], bool)),
