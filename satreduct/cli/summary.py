@@ -45,9 +45,8 @@ def run(args: Namespace) -> int:
         if job.complete and job.count:
             summarise(job).plot(args.plot)
         else:
-            console.say(
-                f"{args.plot} was not drawn: {'the run is incomplete' if job.stopped else 'there is no reduct'}"
-            )
+            cause = "the run is incomplete" if job.stopped else "there is no reduct"
+            console.say(f"{args.plot} was not drawn: {cause}")
     return running.STATUS[job.stopped]
 
 
@@ -139,7 +138,8 @@ def _frequencies(result: Summary) -> list[str]:
 def _bars(rows: list[tuple[str, int]], count: int) -> list[str]:
     top, width = max(many for _, many in rows), max(len(name) for name, _ in rows)
     return [
-        f"  {name:<{width}}  {many:>{len(f'{top:,}')},}  {_share(many, count):>6}  {'█' * (BAR * many // top) or '▏'}"
+        f"  {name:<{width}}  {many:>{len(f'{top:,}')},}  {_share(many, count):>6}  "
+        + ("█" * (BAR * many // top) or "▏")
         for name, many in rows
     ]
 

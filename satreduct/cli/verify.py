@@ -183,5 +183,7 @@ def _conclusion(result: Verification, args: Namespace) -> list[str]:
             args.shortest and result.shortest is None and "the shortest size",
             args.proof is not None and result.complete and "the proof",
         ]
-        lines.append(f"INCOMPLETE ({CAUSES[result.stopped]}). Not settled: {'; '.join(filter(None, open_))}.")
+        lines.append(
+            f"INCOMPLETE ({CAUSES[result.stopped]}). Not settled: {'; '.join(map(str, filter(None, open_)))}."
+        )
     return lines

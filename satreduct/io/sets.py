@@ -12,41 +12,140 @@ from typing import Any, TypeVar
 
 from satreduct.errors import InputError
 from satreduct.io import escape, text
+from satreduct.model.names import tidy
 from satreduct.model.system import Source
 
 T = TypeVar("T")
 Line = tuple[int, str]
 
-_SEPARATORS = (",", ";", "\t", " ")
-_BRACKETED = re.compile(r"\{(.*)\}[,;.]?|\[(.*)\][,;.]?|\((.*)\)[,;.]?", re.DOTALL)
+_CELLS = (",", ";", "\t")
+_FLAGS = dict.fromkeys(["1", "1.0", "true"], True) | dict.fromkeys(["0", "0.0", "false", ""], False)
+_COMMENT = re.compile(r"\s*#+(\s|$)|sep=.$")  # The second is a hint for Excel.
+_HEADINGS = ("set", "sets", "reduct", "reducts", "selection")
+_JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])')
 _JSON_NAME = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^",]*))(?:,|$)')
-_FLAGS = {"1": True, "true": True, "0": False, "false": False, "": False}
+_BRACKETED = re.compile(r"(?:[\w .]*[=:] *)?(?:\{(.*)\}|\[(.*)\]|\((.*)\))[,;.\s]*", re.DOTALL)
+_REPORT = re.compile(r"Preserved: |.*, keeping .*\.$")  # how the text of `reducts` and `greedy` opens
+_REPORTED = re.compile(r'(Answer: | *)(\{(?:"(?:[^"\\]|\\.)*"|[^"}])*+\})')
 
 
 def read_sets(path: str | os.PathLike[str], system: Source) -> list[int]:
     """The selections in a file, in its order; "-" is standard input."""
     try:
         data, _ = text.decode(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), None)
-        return _sets(data.decode(), system, os.fspath(path).lower().endswith(".csv"))
+        return _Reader(system).sets(data.decode(), os.fspath(path).lower().endswith(".csv"))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def parse_set(line: str, system: Source) -> int:
     """One set: names with commas, semicolons, tabs or spaces between them, perhaps quoted or in brackets."""
-    return _Parser(system).selection(line)
+    return _Reader(system).selection(line)
 
 
-def _sets(content: str, system: Source, spreadsheet: bool) -> list[int]:
-    if (arrays := _document(content)) is not None:
-        return _each("set", enumerate(arrays, 1), lambda names: _array(names, system))
-    parser = _Parser(system)
-    lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip(",; \t")]
-    if lines and lines[0][1].startswith("Preserved: "):
-        lines = [(number, line) for number, line in lines if line.lstrip().startswith("{")]
-    elif lines and (matrix := parser.matrix(lines, spreadsheet)) is not None:
-        return matrix
-    return _each("line", (line for line in lines if not parser.is_comment(line[1])), parser.selection)
+class _Reader:
+    def __init__(self, system: Source) -> None:
+        self.system = system
+        self.header = list(map(escape.spreadsheet, system.coverings))
+        each = [1 << c for c in range(system.width)]
+        self.bits = dict(zip([*self.header, *system.coverings], each + each, strict=True))
+
+    def sets(self, content: str, spreadsheet: bool) -> list[int]:
+        if _JSON.match(content) and not self._is_set(content.lstrip().partition("\n")[0]):
+            return _each("set", enumerate(_arrays(content), 1), self._array)
+        lines = [
+            (number, line)
+            for number, line in enumerate(content.split("\n"), 1)
+            if line.strip(",; \t") and (not _COMMENT.match(line) or self._is_set(line))
+        ]
+        if not lines or (spreadsheet and len(lines) == 1 and _cells(lines[0][1], ",") == self.header):
+            return []
+        if _REPORT.match(lines[0][1]):
+            lines = _reported(lines)
+        elif (table := self._table(*lines)) is not None:
+            return table
+        return _each("line", lines, self.selection)
+
+    def selection(self, line: str) -> int:
+        """Of the ways to read a line, the first in which every name is a covering's counts."""
+        failures = []
+        for names in _readings(line):
+            try:
+                return sum(set(map(self.bits.__getitem__, names)))
+            except KeyError:
+                if all(found := list(map(self._find, names))):
+                    return sum(set(found))
+                failures.append((len(found) - found.count(0), names[found.index(0)]))
+        return self.system.selection(max(failures, key=lambda failure: failure[0])[1])
+
+    def _find(self, name: str) -> int:
+        """The covering's bit, or 0."""
+        if name in self.bits:
+            return self.bits[name]
+        if (plain := tidy(name)) != name:
+            return self._find(plain)
+        alike = {bit for other, bit in self.bits.items() if other.casefold() == name.casefold()}
+        return self.bits.setdefault(name, alike.pop()) if len(alike) == 1 else 0
+
+    def _is_set(self, line: str) -> bool:
+        try:
+            self.selection(line)
+        except InputError:
+            return False
+        return True
+
+    def _array(self, names: object) -> int:
+        if not isinstance(names, list) or not all(isinstance(name, str | int) for name in names):
+            raise InputError("expected an array of names")
+        return sum({self._find(str(name)) or self.system.selection([name]) for name in names})
+
+    def _table(self, header: Line, *rows: Line) -> list[int] | None:
+        """The sets, if the first line heads a column of them, or a column of flags for each name."""
+        for separator in _CELLS:
+            names = _cells(header[1], separator)
+            for place, name in enumerate(names):
+                if name.casefold() in _HEADINGS and not self._find(name):
+                    return self._column(rows, separator, place if any(names[1:]) else None)
+            if rows and self._are_flags(names, _cells(rows[0][1], separator)):
+                if names == self.header:
+                    return self._flags(rows, separator, [1 << c for c in range(len(names))])
+                return self._flags(rows, separator, _each("line", ((header[0], n) for n in names), self._bit))
+        return None
+
+    def _column(self, rows: Iterable[Line], separator: str, place: int | None) -> list[int]:
+        def read(line: str) -> int:
+            if place is None:
+                return self.selection(line)
+            cells = _cells(line, separator)
+            if len(cells) <= place:
+                raise InputError("the column of sets has no cell here")
+            return self.selection(cells[place])
+
+        return _each("line", rows, read)
+
+    def _are_flags(self, names: list[str], cells: list[str]) -> bool:
+        """Coverings may be named 0 and 1, and then a row that is a set of them counts as one."""
+        typed = [cell for name, cell in zip(names, cells, strict=False) if name and cell]
+        flags = [cell for cell in typed if cell.lower() in _FLAGS]
+        if len(cells) != len(names) or 2 * len(flags) <= len(typed):
+            return False
+        if names == self.header and flags == cells:
+            return True
+        return len(set(flags)) < len(flags) or not all(map(self._find, flags))
+
+    def _bit(self, name: str) -> int:
+        """A column without a name, such as pandas' index, is no covering."""
+        return self._find(name) or self.system.selection([name] if name else [])
+
+    def _flags(self, rows: Iterable[Line], separator: str, columns: list[int]) -> list[int]:
+        def read(line: str) -> int:
+            cells = line.lower().replace('"', "").replace(" ", "").split(separator)
+            try:
+                return sum({bit for bit, cell in zip(columns, cells, strict=True) if bit and _FLAGS[cell]})
+            except (KeyError, ValueError):
+                raise InputError(f"expected {len(columns)} cells, each 0 or 1, as under the header") from None
+
+        return _each("line", rows, read)
 
 
 def _each(unit: str, items: Iterable[tuple[int, T]], read: Callable[[T], int]) -> list[int]:
@@ -59,91 +158,33 @@ def _each(unit: str, items: Iterable[tuple[int, T]], read: Callable[[T], int]) -
     return found
 
 
-def _document(content: str) -> list[Any] | None:
-    """The arrays of names, if the whole text is one JSON document that holds several."""
+def _reported(lines: list[Line]) -> list[Line]:
+    """The listed sets of one of our texts, or else its one answer."""
+    found = [(number, match) for number, line in lines if (match := _REPORTED.match(line))]
+    for number, line in lines:
+        if line.lstrip().startswith("{") and not _REPORTED.match(line):
+            raise InputError(f"line {number}: the set has no closing brace")
+    listed = [(number, match) for number, match in found if not match[1].strip()]
+    return [(number, match[2]) for number, match in listed or found]
+
+
+def _arrays(content: str) -> Iterator[object]:
+    """What stands for each set in a JSON document, or in JSON lines of objects."""
+    lines = content.strip().split("\n")
     try:
-        document = json.loads(content)
+        several = all(line.startswith("{") for line in lines)
+        document: Any = list(map(json.loads, lines)) if several else json.loads(content)
     except (ValueError, RecursionError) as error:
-        if re.match(r'\s*(\{\s*"\w+"\s*:|\[\s*\[)', content):
-            raise InputError(f"this is not valid JSON: {error}") from None
-        return None
-    if isinstance(document, list):
-        return document if any(isinstance(item, list) for item in document) else None
-    if not isinstance(document, dict) or not document:
-        return None
-    for key, inner in (("reducts", ""), ("answers", "selection"), ("sets", "set")):
-        if isinstance(document.get(key), list):
-            return [item.get(inner) if isinstance(item, dict) else item for item in document[key]]
-    if "selection" in document:
-        return [document["selection"]]
-    raise InputError('expected an array of sets, or an object with "reducts", "sets" or "selection"')
-
-
-def _array(names: object, system: Source) -> int:
-    if not isinstance(names, list) or not all(isinstance(name, str | int) for name in names):
-        raise InputError("expected an array of names")
-    return system.selection(names)
-
-
-class _Parser:
-    """A line may be read in several ways. The first in which every name is a covering's counts."""
-
-    def __init__(self, system: Source) -> None:
-        self.system = system
-        own = {name: 1 << c for c, name in enumerate(system.coverings)}
-        self.bits = {escape.spreadsheet(name): bit for name, bit in own.items()} | own
-
-    def selection(self, line: str) -> int:
-        with suppress(KeyError):
-            return sum(set(map(self.bits.__getitem__, next(_readings(line)))))
-        failures = []
-        for names in _readings(line):
-            try:
-                return sum({self.bits.get(name) or self.system.selection(name) for name in names})
-            except InputError as error:
-                known = {name.casefold() for name in self.bits}
-                failures.append((sum(name.casefold() in known for name in names), error))
-        raise max(failures, key=lambda failure: failure[0])[1]
-
-    def is_comment(self, line: str) -> bool:
-        if line.lstrip().startswith("#"):
-            try:
-                self.selection(line)
-            except InputError:
-                return True
-        return False
-
-    def matrix(self, lines: list[Line], spreadsheet: bool) -> list[int] | None:
-        """The rows under a header of names, if the next line holds a 0 or 1 for each."""
-        header, *rows = lines
-        ours = list(map(escape.spreadsheet, self.system.coverings))
-        for separator in _SEPARATORS[:3]:
-            names = _cells(header[1], separator)
-            if not rows and spreadsheet and names == ours:
-                return []
-            cells = _cells(rows[0][1], separator) if rows else []
-            indexed = names[:1] == [""]  # as pandas writes it
-            flags = [cell.lower() for cell in cells[indexed:]]
-            if len(cells) == len(names) and any(flags) and set(flags) <= _FLAGS.keys():
-                if names == ours:
-                    return self._rows(rows, separator, [1 << c for c in range(len(ours))])
-                if len(set(names)) > 1:
-                    each = [(header[0], name) for name in names]
-                    return self._rows(rows, separator, _each("line", each, self._column))
-        return None
-
-    def _column(self, name: str) -> int:
-        return self.bits.get(name) or (self.system.selection(name) if name else 0)
-
-    def _rows(self, rows: list[Line], separator: str, columns: list[int]) -> list[int]:
-        def read(line: str) -> int:
-            cells = line.lower().replace('"', "").replace(" ", "").split(separator)
-            try:
-                return sum({bit for bit, cell in zip(columns, cells, strict=True) if bit and _FLAGS[cell]})
-            except (KeyError, ValueError):
-                raise InputError(f"expected {len(columns)} cells, each 0 or 1, as under the header") from None
-
-        return _each("line", rows, read)
+        raise InputError(f"this is not valid JSON: {error}") from None
+    for item in document if isinstance(document, list) else [document]:
+        if not isinstance(item, dict):
+            yield item
+            continue
+        key = next((key for key in ("reducts", "answers", "sets", "selection", "set") if key in item), "")
+        if not isinstance(item.get(key), list):
+            raise InputError('expected an array of sets, or an object with "reducts", "sets" or "selection"')
+        for one in item[key] if key.endswith("s") else [item]:
+            yield one.get("selection", one.get("set")) if isinstance(one, dict) else one
 
 
 def _readings(line: str) -> Iterator[list[str]]:
@@ -153,20 +194,22 @@ def _readings(line: str) -> Iterator[list[str]]:
         if '"' not in body:
             yield list(filter(None, map(str.strip, body.split(","))))
         else:
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 yield list(map(str, json.loads(f"[{body}]")))
             with suppress(ValueError):
                 if not _JSON_NAME.sub("", body):
                     pairs = _JSON_NAME.findall(body)
                     yield [json.loads(a) if a else b.strip() for a, b in pairs if a or b.strip()]
-        for separator in _SEPARATORS:
-            for quote in "\"'":
-                yield list(filter(None, _cells(body, separator, quote)))
+        for quote in "\"'":
+            for separator in (*_CELLS, " "):
+                if separator in body or quote in body:
+                    yield list(filter(None, _cells(body, separator, quote)))
         yield [] if body == "∅" else [body]
-    for separator in _SEPARATORS[:3]:  # A spreadsheet quotes a whole set that was typed into one cell.
+    for separator in _CELLS:  # A spreadsheet quotes a whole set that was typed into one cell.
         cells = list(filter(None, _cells(line, separator)))
         if len(cells) == 1 and cells[0] != line:
             yield from _readings(cells[0])
+            return
 
 
 def _cells(line: str, separator: str, quote: str = '"') -> list[str]:

@@ -1,0 +1,127 @@
+"""Every figure of a summary against the oracle, and its plot."""
+
+import csv
+import json
+import os
+import pickle
+import sys
+from collections import Counter
+from fractions import Fraction
+
+import oracle
+import pytest
+
+import satreduct
+from satreduct import IncompleteError, InputError
+from satreduct.analysis import plots
+from satreduct.analysis.summary import core
+from satreduct.cli.main import run
+
+
+def random_filters(rng, case, reducts):
+    """Keywords, and the reducts that they leave."""
+    name, size = rng.choice(case.coverings), rng.randrange(4)
+    filters, wanted = rng.choice(
+        [
+            *[({}, reducts)] * 3,
+            ({"require": name}, [names for names in reducts if name in names]),
+            ({"forbid": name}, [names for names in reducts if name not in names]),
+            ({"max_size": size}, [names for names in reducts if len(names) <= size]),
+        ]
+    )
+    if rng.random() < 0.25:
+        return filters | {"shortest": True}, [names for names in wanted if len(names) == len(wanted[0])]
+    return filters, wanted
+
+
+@pytest.mark.parametrize("keep", oracle.CRITERIA)
+def test_figures(cases, regime, keep):
+    for rng, case, system in cases(f"summary {keep} {regime}", 8):
+        question = oracle.random_question(rng, case, keep)
+        filters, wanted = random_filters(rng, case, oracle.reducts(case, **question))
+        engine = rng.choice(["sat", "asp", "direct", "auto" if keep == "topology" else "search"])
+        result = satreduct.summary(system, engine=engine, **question, **filters)
+        frequencies = {c: sum(c in names for names in wanted) for c in case.coverings}
+        common = tuple(c for c in case.coverings if wanted and frequencies[c] == len(wanted))
+        assert (result.count, result.complete, result.filtered) == (len(wanted), True, bool(filters))
+        assert (result.sizes, result.frequencies) == (Counter(map(len, wanted)), frequencies)
+        assert result.unused == tuple(c for c in case.coverings if not frequencies[c])
+        assert result.mean_size == (Fraction(sum(map(len, wanted)), len(wanted)) if wanted else None)
+        assert result.core == common == core(system, engine=engine, **question, **filters)
+
+
+def test_the_core_of_a_criterion_that_is_not_monotone(cases):
+    for _, case, system in cases("core", 4, oracle.non_monotone_case):
+        reducts = oracle.reducts(case, keep="topology")
+        assert set(core(system, keep="topology")) == set(case.coverings).intersection(*reducts)
+
+
+def test_huge_counts_are_exact(tmp_path, capsys):
+    path = tmp_path / "pairs.dat"
+    path.write_text("201\n" + "".join(f"{2 * k + 1} {2 * k + 2}\n" for k in range(100)))
+    words = ["summary", str(path), "--from", "hypergraph"]
+    assert run([*words, "--format", "json", "--plot", str(tmp_path / "pairs.pdf")]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert (answer["count"], answer["sizes"], answer["core"]) == (2**100, {"101": 2**100}, ["201"])
+    assert answer["frequencies"]["7"] == 2**99
+    assert (tmp_path / "pairs.pdf").read_bytes().startswith(b"%PDF")
+    assert run([*words, "--core", "--engine", "sat", "--forbid", "1"]) == 0
+    assert "In all of these: {2, 201}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", [{"limit": 2}, {"timeout": 0}])
+def test_a_partial_run_derives_nothing(options, tmp_path):
+    result = satreduct.summary(satreduct.example("houses"), **options)
+    assert not result.complete and "INCOMPLETE" in repr(result)
+    assert {result.core, result.unused, result.sizes, result.frequencies, result.mean_size} == {None}
+    with pytest.raises(IncompleteError):
+        result.plot(tmp_path / "plot.png")
+
+
+def test_results_pickle_and_show():
+    result = satreduct.summary(satreduct.example("houses"))
+    assert pickle.loads(pickle.dumps(result)) == result
+    assert "core: {surroundings}" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "text"),
+    [
+        ([], 0, "Reducts: 3\nCore: {surroundings}\nIn no reduct: {}\n"),
+        (["--core"], 0, "Core: {surroundings}"),
+        (["--require", "price"], 0, "In none of these: {shared_area, color}"),
+        (["--max-size", "1"], 0, "No reduct passes"),
+        (["--max-size", "1", "--core"], 0, "No reduct passes"),
+        (["--epsilon", "1"], 0, "No covering is needed"),
+        (["--limit", "1"], 0, "INCOMPLETE"),
+        (["--timeout", "0"], 3, "INCOMPLETE"),
+        (["--timeout", "0", "--core", "--shortest"], 3, "INCOMPLETE"),
+        (["--plot", "plot.doc"], 2, "must end in .pdf"),
+        (["--plot", "no/such/folder.png"], 2, "cannot be written"),
+        (["--plot", "plot.png", "--core"], 2, "does not go with --core"),
+    ],
+)
+def test_the_command(houses, capsys, words, status, text):
+    assert run(["summary", houses, *words]) == status
+    assert text in capsys.readouterr()[status == 2]
+
+
+def test_names_stay_text(tmp_path, command):
+    (tmp_path / "t.csv").write_text("=1+1,$\\oops$,価格,class\nu,u,u,p\nv,v,v,q\n", encoding="utf-8")
+    no_home = {name: value for name, value in os.environ.items() if not name.startswith(("MPL", "XDG"))}
+    no_home["HOME"] = str(tmp_path / "t.csv")
+    done = command("summary", "t.csv", "--format", "csv", "--plot", "t.svg", cwd=tmp_path, env=no_home)
+    assert (done.returncode, done.stderr.count("\n")) == (0, 1)
+    assert [row[0] for row in csv.reader(done.stdout.splitlines())][1:] == ["'=1+1", "$\\oops$", "価格"]
+    assert "$\\oops$" in (tmp_path / "t.svg").read_text(encoding="utf-8")
+
+
+def test_a_failed_figure_leaves_the_file(tmp_path, monkeypatch):
+    path = tmp_path / "plot.png"
+    path.write_text("before")
+    with pytest.raises(KeyError), plots.figure(path):
+        raise KeyError
+    monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
+    with pytest.raises(InputError, match=r"satreduct\[plot\]"):
+        plots.check(path)
+    assert path.read_text() == "before"
