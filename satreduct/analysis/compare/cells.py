@@ -13,6 +13,7 @@ from satreduct.analysis.greedy import Answer, greedy
 from satreduct.analysis.verify import judge
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.multigranulation import Multigranulation
+from satreduct.criteria.tolerant import Tolerant
 from satreduct.engines.enumeration import PROMPT, has_kernel, load_kernel
 from satreduct.engines.options import RunOptions
 from satreduct.engines.run import Run
@@ -142,6 +143,8 @@ def _lost(value: object, *columns: str) -> Names:
 
 def _extent(criterion: Criterion) -> tuple[int | None, int | None, bool | None]:
     """The objects in the approximations, the sum of their sizes, and whether they say nothing."""
+    if isinstance(criterion, Tolerant):
+        criterion = criterion.exact
     system, target, held = criterion.system, criterion.target, criterion.preserved
     if held is None or not isinstance(system, System):
         return None, None, None

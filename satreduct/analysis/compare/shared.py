@@ -8,7 +8,6 @@ from satreduct import clock
 from satreduct.analysis.verify import judge
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.clauses import Subsets, irredundant
-from satreduct.engines.options import RunOptions
 from satreduct.engines.run import Run
 from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
@@ -53,17 +52,21 @@ def _by_clauses(mine: Packed, theirs: Packed, width: int, jobs: int | None) -> i
     """The common minimal hitting sets.
 
     Coverings that lie in the same clauses of both families are merged, and multiplied out at the end.
-    Each common set holds the other family's core, and nothing that is in none of its clauses.
+    Those that no common set can hold are dropped, and each such set holds the other family's core.
     """
-    kinds, twins = _merged(np.concatenate([mine, theirs]), width)
-    mine, theirs, width = kinds[: len(mine)], kinds[len(mine) :], len(twins)
-    names = tuple(map(str, range(width)))
-    family = Hypergraph(objects=[""] * len(mine), coverings=names, clauses=mine)
-    core = sum(bits.to_ints(theirs[bits.sizes(theirs) == 1]))
-    (used,) = bits.to_ints(np.bitwise_or.reduce(theirs, axis=0)[None])
-    options: RunOptions = {"require": family.names(core), "forbid": family.names(family.everything & ~used)}
-    options["jobs"] = jobs
-    run, total = Run(family, "list", **options), 0
+    both, twins = _merged(np.concatenate([mine, theirs]), width)
+    split, width = len(mine), len(twins)
+    while True:
+        mine, theirs = both[:split], both[split:]
+        if not both.any(axis=1).all():
+            return 0
+        narrowed = both & _usable(mine, theirs, width) & _usable(theirs, mine, width)
+        if np.array_equal(narrowed, both):
+            break
+        both = narrowed
+    family = Hypergraph(objects=[""] * split, coverings=tuple(map(str, range(width))), clauses=mine)
+    core = bits.mask(c.bit_length() - 1 for c in bits.to_ints(theirs[bits.sizes(theirs) == 1]))
+    run, total = Run(family, "list", require=family.names(core), jobs=jobs), 0
     unhit, step = Subsets(theirs), _WORDS // bits.words(len(theirs)) + 1024
     for found in run:
         hitting = found[~unhit.any_within(~found)]
@@ -74,6 +77,19 @@ def _by_clauses(mine: Packed, theirs: Packed, width: int, jobs: int | None) -> i
     if not run.complete:
         raise clock.TimeUp
     return total
+
+
+def _usable(mine: Packed, theirs: Packed, width: int) -> Packed:
+    """The coverings that can be alone in hitting one of my clauses, in a set that hits all of theirs.
+
+    Such a set lacks the rest of my clause, so that rest must not hold a clause of theirs.
+    """
+    inside, usable = Subsets(theirs), []
+    for c in range(width):
+        alone = bits.from_ints([1 << c], width)
+        rests = mine[(mine & alone).any(axis=1)] & ~alone
+        usable.append(any(not inside.any_within(rests[k : k + 256]).all() for k in range(0, len(rests), 256)))
+    return bits.pack(np.array([usable], bool))
 
 
 def _merged(clauses: Packed, width: int) -> tuple[Packed, Indices]:
