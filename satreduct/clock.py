@@ -32,6 +32,10 @@ def until(deadline: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+def left() -> float:
+    return max(0.0, _deadline.get() - now())
+
+
 def check() -> None:
     if now() >= _deadline.get():
         raise TimeUp

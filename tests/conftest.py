@@ -8,7 +8,7 @@ import pytest
 import satreduct
 from satreduct import resources
 from satreduct.criteria import joint
-from satreduct.engines import asp, solver
+from satreduct.engines import asp, learning, sat
 from satreduct.model import neighbourhoods
 
 
@@ -31,11 +31,13 @@ def regime(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(asp, "SMALL", 0)
         monkeypatch.setattr(asp, "SMALL_WITH_TOLERANCE", 0)
-        monkeypatch.setattr(solver, "QUOTA", 1)
+        monkeypatch.setattr(asp.Asp, "quota", 1)
+        monkeypatch.setattr(sat.Sat, "quota", 1)
         monkeypatch.setattr(neighbourhoods, "BLOCK", 6)
     if request.param == "learning":
         monkeypatch.setattr(joint, "SECONDS_A_PAIR", 1e9)
         monkeypatch.setattr(joint, "SAMPLE", 1)
+        monkeypatch.setattr(learning, "STUCK", 2)
     return request.param
 
 

@@ -109,10 +109,7 @@ def named(found: Packed, coverings: Sequence[str]) -> Iterator[Reduct]:
     width = len(coverings)
     step = (1 << 18) // max(1, width) + 1
     for start in range(0, len(found), step):
-        matrix = bits.unpack(found[start : start + step], width)
-        names = np.array(coverings, object)[np.nonzero(matrix)[1]].tolist()
-        ends = [0, *np.cumsum(matrix.sum(axis=1)).tolist()]
-        yield from map(tuple, map(names.__getitem__, map(slice, ends, ends[1:])))
+        yield from map(tuple, bits.spell(bits.unpack(found[start : start + step], width), coverings))
 
 
 def collect(run: Run) -> Reducts:

@@ -68,14 +68,9 @@ def numerals(many: int) -> list[str]:
 
 def _spread(predicate: str, masks: Packed, terms: Sequence[str], tails: Iterable[str]) -> list[str]:
     """For each mask, the facts `predicate(C, tail)` for its coverings C."""
-    rows, coverings = np.nonzero(bits.unpack(masks, len(terms)))
-    names = [terms[c] for c in coverings.tolist()]
-    ends = np.searchsorted(rows, np.arange(len(masks) + 1)).tolist()
     return [
-        f"{predicate}(" + f",{tail}). {predicate}(".join(names[start:end]) + f",{tail}).\n"
-        if end > start
-        else ""
-        for start, end, tail in zip(ends, ends[1:], tails, strict=False)
+        f"{predicate}(" + f",{tail}). {predicate}(".join(names) + f",{tail}).\n" if names else ""
+        for names, tail in zip(bits.spell(bits.unpack(masks, len(terms)), terms), tails, strict=True)
     ]
 
 
@@ -104,9 +99,8 @@ def witness_facts(criterion: Criterion, named: bool = False) -> list[str]:
     xs, others = criterion.known.witnesses.T
     if isinstance(criterion, Topology):
         found = []
-        for x, y, _, cuts in criterion.pairs:
-            zs = np.tile(np.array([cut.z for cut in cuts], np.intp), 2)
-            ends = np.repeat([x, y], len(cuts))
+        for x, y, _, thirds, _, _ in criterion.pairs:
+            zs, ends = np.tile(thirds, 2), np.repeat([x, y], len(thirds))
             facts = "".join(_pairs(criterion.rows.apart(zs, ends), terms, zs, ends))
             found.append(f"weight({x + 1},1). compared({x + 1},{y + 1}). {facts}")
         return found

@@ -7,40 +7,40 @@ constraints are not clauses. They are learned, one `Pair` of objects at a time.
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from satreduct import clock
 from satreduct.criteria.base import Criterion, Witness
-from satreduct.criteria.clauses import hit, minimal
+from satreduct.criteria.clauses import hashes, hit, minimal
 from satreduct.criteria.rows import Rows
 from satreduct.errors import InputError
 from satreduct.model import bits, neighbourhoods
-from satreduct.model.bits import Bools, Indices
+from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.system import System
 from satreduct.model.target import Target
 
 MOST_EXPORTED = 200  # distinct objects; the complete encoding is cubic in them
-PAIRS_A_CHECK = 2
-
-
-class Cut(NamedTuple):
-    """N_B(z) holds x and not y when B has none of `losing` and one of `parting`."""
-
-    z: int
-    losing: int
-    parting: int
 
 
 class Pair(NamedTuple):
-    """If `separated`, one of the cuts must apply; otherwise none may."""
+    """If x and y are `separated`, some cut must apply; otherwise none may.
+
+    Cut i says that N_B(`zs[i]`) holds x and not y: B has none of `losing[i]` and one of `parting[i]`.
+    """
 
     x: int
     y: int
     separated: bool
-    cuts: list[Cut]
+    zs: Indices
+    losing: Packed
+    parting: Packed
+
+    def broken(self, selection: int) -> bool:
+        return self.separated != (hit(self.parting, selection) & ~hit(self.losing, selection)).any()
 
 
 class Topology(Criterion):
@@ -50,7 +50,7 @@ class Topology(Criterion):
         super().__init__(system, target)
         self.rows = Rows(system, by_class=False)
         self.pairs: list[Pair] = []
-        self._reference = lru_cache(maxsize=1024)(lambda block: self._opens(system.everything, block))
+        self._references: dict[int, tuple[Indices, Bools]] = {}
 
     @property
     def constraints(self) -> int:
@@ -64,6 +64,13 @@ class Topology(Criterion):
         rows = self.rows.objects
         return [xs for xs, _ in neighbourhoods.blocks(self.system.columns, rows, rows)]
 
+    def _reference(self, block: int) -> tuple[Indices, Bools]:
+        """The open sets under all coverings. Large ones are worked out anew, so that memory stays linear."""
+        opens = self._references.get(block) or self._opens(self.system.everything, block)
+        if opens[1].size <= 2 * neighbourhoods.BLOCK:
+            self._references[block] = opens
+        return opens
+
     def _opens(self, selection: int, block: int) -> tuple[Indices, Bools]:
         """(ys, inside): O_B of the block's object i is the ys where `inside[i]` is true."""
         columns = [self.system.columns[number] for number in self.system.columns_of(selection)]
@@ -75,55 +82,60 @@ class Topology(Criterion):
             near = neighbourhoods.near(columns, xs, xs).astype(np.float32)
             return xs, near.T @ (1 - near) == 0
         ys, inside = close, neighbourhoods.near(columns, xs, close)
-        holds = neighbourhoods.near(columns, close, xs)
-        zs, holds = close[holds.any(axis=1)], holds[holds.any(axis=1)]
-        while len(zs):
+        # Objects with equal cells have one neighbourhood. In a scrambled order, a few cut away most ys.
+        cells, _ = neighbourhoods.cells([replace(c, codes=c.codes[close]) for c in columns], len(close))
+        zs = close[np.unique(cells, return_index=True)[1]]
+        zs = zs[np.argsort(hashes(zs[:, None].astype(np.uint64)))]
+        holds = neighbourhoods.near(columns, zs, xs)
+        zs, holds = zs[holds.any(axis=1)], holds[holds.any(axis=1)]
+        while True:
             clock.check()
-            ys, inside = ys[inside.any(axis=0)], inside[:, inside.any(axis=0)]
+            left = inside.any(axis=0)
+            ys, inside = ys[left], inside[:, left]
+            if not len(zs):
+                return ys, inside
             step = 4 * neighbourhoods.BLOCK // len(ys) + 1
             misses = ~neighbourhoods.near(columns, zs[:step], ys)
             inside &= holds[:step].T.astype(np.float32) @ misses.astype(np.float32) == 0
             zs, holds = zs[step:], holds[step:]
-        return ys[inside.any(axis=0)], inside[:, inside.any(axis=0)]
 
     def _differences(self, selection: int) -> Iterator[tuple[Indices, Indices, Bools]]:
         """For each block that differs, the pairs (x, y) that do, and whether they should be separated."""
-        height = len(self.system.objects)
         for block, xs in enumerate(self._blocks):
             clock.check()
-            mine, theirs = (
-                places // len(ys) * height + ys[places % len(ys)]
-                for ys, inside in (self._opens(selection, block), self._reference(block))
-                for places in [np.flatnonzero(inside)]
-            )
-            extra, lost = np.setdiff1d(mine, theirs, True), np.setdiff1d(theirs, mine, True)
-            if len(keys := np.concatenate([extra, lost])):
-                yield xs[keys // height], keys % height, np.arange(len(keys)) < len(extra)
+            (ys, mine), (others, theirs) = self._opens(selection, block), self._reference(block)
+            if not np.array_equal(ys, others):
+                both = np.union1d(ys, others)
+                ys, mine, theirs = both, _widen(mine, ys, both), _widen(theirs, others, both)
+            if len(wrong := np.flatnonzero(mine != theirs)):
+                yield xs[wrong // len(ys)], ys[wrong % len(ys)], mine.ravel()[wrong]
 
-    def _closest(self, selection: int, many: int) -> list[Pair]:
-        """Some pairs that the selection gets wrong. Those that few coverings part constrain the most."""
+    def _closest(self, selection: int) -> tuple[int, int, bool] | None:
+        """A pair that the selection gets wrong. Those that few coverings part constrain the most."""
         for xs, ys, separated in self._differences(selection):
             sample = np.arange(0, len(xs), len(xs) // 4096 + 1)
-            closest = sample[np.argsort(bits.sizes(self.rows.apart(xs[sample], ys[sample])), kind="stable")]
-            return [self._pair(int(xs[i]), int(ys[i]), bool(separated[i])) for i in closest[:many]]
-        return []
+            closest = sample[np.argmin(bits.sizes(self.rows.apart(xs[sample], ys[sample])))]
+            return int(xs[closest]), int(ys[closest]), bool(separated[closest])
+        return None
+
+    def _cuts(self, x: int, y: int) -> tuple[Packed, Packed]:
+        """For each distinct z, the coverings that take x out of N(z), and the others that take y out."""
+        losing, leaving = np.split(self.rows.apart(self.rows.objects, np.array([[x], [y]])), 2)
+        return losing, leaving & ~losing
 
     def _pair(self, x: int, y: int, separated: bool) -> Pair:
         """A cut is left out when, whichever covering parts y, another cut applies whenever it does."""
         zs, width = self.rows.objects, self.system.width
-        both = self.rows.apart(zs, np.array([[x], [y]]))
-        losing, parting = both[: len(zs)], both[len(zs) :] & ~both[: len(zs)]
+        losing, parting = self._cuts(x, y)
         direct = np.bitwise_or.reduce(parting[~losing.any(axis=1)], axis=0)
         parting[losing.any(axis=1)] &= ~direct
         places, coverings = np.nonzero(bits.unpack(parting, width))
         tagged = np.hstack([losing[places], bits.pack(coverings[:, None] == np.arange(width))])
-        needed: dict[int, int] = {}
-        for row in minimal(tagged).tolist():
-            needed[places[row]] = needed.get(places[row], 0) | 1 << int(coverings[row])
-        rows = list(needed)
-        return Pair(
-            x, y, separated, list(map(Cut, zs[rows].tolist(), bits.to_ints(losing[rows]), needed.values()))
-        )
+        kept = minimal(tagged)
+        rows, cuts = np.unique(places[kept], return_inverse=True)
+        needed = np.zeros((len(rows), width), bool)
+        needed[cuts, coverings[kept]] = True
+        return Pair(x, y, separated, zs[rows], losing[rows], bits.pack(needed))
 
     def changed(self, selection: int) -> int:
         wrong = [x for xs, _, _ in self._differences(selection) for x in np.unique(xs).tolist()]
@@ -135,28 +147,23 @@ class Topology(Criterion):
         return next(self._differences(selection), None) is None
 
     def witness(self, selection: int) -> Witness | None:
-        for x, y, separated, _ in self._closest(selection, 1):
-            zs = self.rows.objects
-            losing, parting = self.rows.apart(zs, np.array([x])), self.rows.apart(zs, np.array([y]))
-            holding = ~hit(losing, selection)
-            if separated:
-                mend = np.bitwise_or.reduce((parting & ~losing)[holding], axis=0)
-            else:  # Only a covering that takes x out of every N_B(z) that misses y mends this.
-                mend = np.bitwise_and.reduce(losing[holding & hit(parting, selection)], axis=0)
-                mend &= ~np.bitwise_or.reduce((parting & ~losing)[holding], axis=0)
-            return Witness(x, bits.to_ints(mend[None])[0], at_object=y)
-        return None
+        if (wrong := self._closest(selection)) is None:
+            return None
+        x, y, separated = wrong
+        losing, parting = self._cuts(x, y)
+        holding = ~hit(losing, selection)
+        mend = np.bitwise_or.reduce(parting[holding], axis=0)
+        if not separated:  # A covering must take x out of every N_B(z) that misses y, and make no new cut.
+            mend = ~mend & np.bitwise_and.reduce(losing[holding & hit(parting, selection)], axis=0)
+        return Witness(x, bits.to_ints(mend[None])[0], at_object=y)
 
     def excludes(self, selection: int) -> bool:
-        return any(
-            pair.separated != any(selection & cut.parting and not selection & cut.losing for cut in pair.cuts)
-            for pair in self.pairs
-        )
+        return any(pair.broken(selection) for pair in self.pairs)
 
     def learn(self, selection: int) -> bool:
-        found = self._closest(selection, PAIRS_A_CHECK)
-        self.pairs += found
-        return not found
+        if wrong := self._closest(selection):
+            self.pairs.append(self._pair(*wrong))
+        return not wrong
 
     def finish(self, seconds: float = math.inf) -> None:
         """Learning always beats the complete encoding, which serves only for export."""
@@ -174,3 +181,9 @@ class Topology(Criterion):
                 together = set(ys[row].tolist())
                 self.pairs += [self._pair(x, y, y not in together) for y in self.rows.objects.tolist()]
         self.complete = True
+
+
+def _widen(inside: Bools, ys: Indices, more: Indices) -> Bools:
+    wide = np.zeros((len(inside), len(more)), bool)
+    wide[:, np.searchsorted(more, ys)] = inside
+    return wide

@@ -17,10 +17,12 @@ from satreduct.engines.grounding import MINIMAL, Program
 from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits
 from satreduct.engines.users import Custom, Where
 from satreduct.model import bits
+from satreduct.model.bits import Packed
 from satreduct.model.target import HYPERGRAPH
 
 SMALL = 2_000  # facts
 SMALL_WITH_TOLERANCE = 100_000  # the program counts changed views far better than clauses can say it
+DIGITS = 30
 RESOLUTION = 1 << 16  # clingo's sums have 32 bits
 
 program = cache(facts.program)
@@ -58,33 +60,41 @@ class Models:
 
     def __init__(self, encoding: Encoding, witnesses: Iterable[str], inside: int, outside: int) -> None:
         text = program("select") + encoding.rules + "".join(witnesses)
-        self.program = Program(text, encoding.terms, MINIMAL, encoding.origin)
+        self.program = Program(text, encoding.terms, [*MINIMAL, "--opt-mode=enum"], encoding.origin)
         reference = self.program.reference()
         self.program.add(
             f"{program('preserve')}{reference}tolerance({encoding.tolerance}).\n{encoding.where}"
         )
         literals = self.program.literals
-        self._bits = {atom: 1 << c for c, atom in enumerate(self.program.atoms)}
         with self.program.control.backend() as backend:
             for literal in [*self.literals(inside, -1), *self.literals(outside)]:
                 backend.add_rule([], [literal])
             for weights, most in limits(encoding.bounds, len(literals), RESOLUTION):
                 backend.add_weight_rule([], most + 1, list(zip(literals, weights, strict=True)))
+            # Nothing is optimised. The costs spell the selection in binary, the quickest way to read it.
+            for level in range(0, len(literals), DIGITS):
+                backend.add_minimize(
+                    level, [(x, 1 << i) for i, x in enumerate(literals[level : level + DIGITS])]
+                )
 
     def literals(self, selection: int, sign: int = 1) -> list[int]:
         return [sign * self.program.literals[c] for c in bits.members(selection)]
 
+    def _bodies(self, masks: Packed, sign: int) -> list[list[int]]:
+        literals = [sign * literal for literal in self.program.literals]
+        return bits.spell(bits.unpack(masks, len(literals)), literals)
+
     def block(self, selections: Iterable[int]) -> None:
         with self.program.control.backend() as backend:
-            for selection in selections:
-                backend.add_rule([], self.literals(selection))
+            for body in self._bodies(bits.from_ints(selections, len(self.program.literals)), 1):
+                backend.add_rule([], body)
 
-    def spare(self, clauses: Iterable[int]) -> None:
+    def spare(self, clauses: Packed) -> None:
         """One of the clauses must stay unhit."""
         with self.program.control.backend() as backend:
             spared = backend.add_atom()
-            for clause in clauses:
-                backend.add_rule([spared], self.literals(clause, -1))
+            for body in self._bodies(clauses, -1):
+                backend.add_rule([spared], body)
             backend.add_rule([], [-spared])
 
     def find(self, avoid: int, most: int, seconds: float) -> tuple[list[int], bool]:
@@ -92,7 +102,10 @@ class Models:
         end = clock.after(seconds)
 
         def note(model: clingo.Model) -> bool:
-            found.append(sum(map(self._bits.__getitem__, model.symbols(shown=True))))
+            selection = 0
+            for digits in model.cost:
+                selection = selection << DIGITS | digits
+            found.append(selection)
             return len(found) < most
 
         def enough() -> bool:
@@ -102,6 +115,8 @@ class Models:
 
 
 class Asp(CubeSolver):
+    quota = 6000
+
     def __init__(self, criterion: Criterion, bounds: Bounds, want: Want, where: Where | None) -> None:
         super().__init__(criterion.clauses(), criterion.system.width, bounds, want)
         self.encoding = Encoding(criterion, bounds, where)
@@ -113,7 +128,7 @@ class Asp(CubeSolver):
         models = Models(self.encoding, witnesses, cube.inside, cube.outside)
         models.block(cube.done)
         for family in residue.own:
-            models.spare(bits.to_ints(family))
+            models.spare(family)
         return models.find(0, most, seconds)
 
 

@@ -17,8 +17,6 @@ minimal over all variables has a minimal selection. `pair` breaks that.
 
 from collections.abc import Callable
 
-import numpy as np
-
 from satreduct.criteria.topology import Pair
 from satreduct.model import bits
 from satreduct.model.bits import Packed
@@ -40,10 +38,8 @@ class Formula:
         return [sign * self.variables[c] for c in bits.members(selection) if c in self.variables]
 
     def _rows(self, masks: Packed, sign: int) -> list[list[int]]:
-        rows, places = np.nonzero(bits.unpack(masks, self.width)[:, self.coverings])
-        literals = (sign * (places + 1)).tolist()
-        ends = np.searchsorted(rows, np.arange(len(masks) + 1)).tolist()
-        return list(map(literals.__getitem__, map(slice, ends, ends[1:])))
+        literals = range(sign, sign * (len(self.coverings) + 1), sign)
+        return bits.spell(bits.unpack(masks, self.width)[:, self.coverings], literals)
 
     def hit(self, clauses: Packed) -> None:
         for clause in self._rows(clauses, 1):
@@ -83,18 +79,20 @@ class Formula:
 
     def pair(self, pair: Pair) -> None:
         if not pair.separated:
-            for cut in pair.cuts:
-                for absent in self.literals(cut.parting, -1):
-                    self.add([absent, *self.literals(cut.losing)])
+            for losing, absences in zip(
+                self._rows(pair.losing, 1), self._rows(pair.parting, -1), strict=True
+            ):
+                for absent in absences:
+                    self.add([absent, *losing])
             return
         applying = []
-        for cut in pair.cuts:
-            parting, absent = self.literals(cut.parting), self.literals(cut.losing, -1)
-            if not absent:
+        for absences, parting in zip(self._rows(pair.losing, -1), self._rows(pair.parting, 1), strict=True):
+            if not absences:
                 applying += parting
                 continue
-            applying.append(self.fresh())
-            self.add([-self.top, *parting])
-            for literal in absent:
-                self.add([-self.top, literal])
+            cut = self.fresh()
+            applying.append(cut)
+            self.add([-cut, *parting])
+            for absent in absences:
+                self.add([-cut, absent])
         self.add(applying)

@@ -19,6 +19,8 @@ from satreduct.model import bits
 if TYPE_CHECKING:
     from satreduct.engines.users import Where
 
+STUCK = 64  # failed candidates
+
 
 class Proposer(Protocol):
     def propose(self, avoid: int) -> list[int]:
@@ -88,36 +90,41 @@ def reducts(
         solver.block(selection)
     suspects = criterion.system.everything if where else bounds.require
     spent, start = 0.0, clock.now()
-    for avoid in _widening(criterion, bounds):
-        while candidates := solver.propose(avoid):
-            learned = False
-            for selection in candidates:
-                clock.check()
-                if interrupted(spent + clock.now() - start):
-                    return
-                if (learned and criterion.excludes(selection)) or not criterion.learn(selection):
-                    learned = True
-                    continue
-                solver.block(selection)
-                if bounds.allow(selection) and smaller(criterion, selection, suspects, engine) is None:
-                    spent += clock.now() - start
-                    yield selection
-                    start = clock.now()
+    avoid, failures = 0, 0
+    while (candidates := solver.propose(avoid)) or avoid:
+        if not candidates:
+            avoid &= avoid - 1
+        before = failures
+        for selection in candidates:
+            clock.check()
+            spent += clock.now() - start
+            if interrupted(spent):
+                return
+            start = clock.now()
+            if failures > before and criterion.excludes(selection):
+                continue
+            if not criterion.learn(selection):
+                failures += 1
+                continue
+            solver.block(selection)
+            if bounds.allow(selection) and smaller(criterion, selection, suspects, engine) is None:
+                spent += clock.now() - start
+                yield selection
+                start = clock.now()
+        if before < STUCK <= failures:
+            avoid = _outskirts(criterion, bounds)
 
 
-def _widening(criterion: Criterion, bounds: Bounds) -> Iterator[int]:
-    """Coverings to avoid, fewer each time, and at last none.
+def _outskirts(criterion: Criterion, bounds: Bounds) -> int:
+    """The coverings outside one small selection that preserves.
 
-    On a wide table, minimal models of partial constraints can fail for a very long time. Within a selection
-    that preserves they cannot, so the search starts in one, and admits the other coverings one by one.
+    On a wide table, minimal models of partial constraints can go on failing for a very long time. Within
+    such a selection they cannot, so the search moves there, and admits the other coverings one by one.
     """
     allowed = criterion.system.everything & ~bounds.forbid
-    if criterion.target.keep == "topology" and bounds.max_size is None and criterion.preserves(allowed):
-        avoid = allowed & ~criterion.shrink(allowed) & ~bounds.require
-        while avoid:
-            yield avoid
-            avoid &= avoid - 1
-    yield 0
+    if bounds.max_size is not None or not criterion.preserves(allowed):
+        return 0
+    return allowed & ~criterion.shrink(allowed) & ~bounds.require
 
 
 def smaller(criterion: Criterion, selection: int, suspects: int, engine: str = "sat") -> int | None:

@@ -53,9 +53,11 @@ class Models:
 
 
 class Sat(CubeSolver):
+    quota = 1000
+
     def models(self, residue: Residue, most: int, seconds: float) -> tuple[list[int], bool]:
         models = Models(residue.cube.inside, residue.free, self.width, self.bounds)
-        models.formula.hit(self.clauses[residue.rows])
+        models.formula.hit(residue.clauses)
         possible = residue.cube.inside | residue.free
         models.formula.block(bits.from_ints((m for m in residue.cube.done if not m & ~possible), self.width))
         for family in residue.own:

@@ -22,7 +22,7 @@ class Pace(NamedTuple):
 
 
 KERNEL = Pace(0.002, 0.05, 0.004, threads=True)
-SOLVER = Pace(0.25, 0.25, 0.75, threads=False)
+SOLVER = Pace(1, 1, 0.75, threads=False)
 REMOTE_STEP = 0.5
 
 
@@ -39,7 +39,7 @@ def steps(
     while pending and executor is None and (jobs == 1 or spent < pace.alone or len(pending) == 1):
         clock.check()
         start, cube = clock.now(), pending[-1]
-        step = engine.advance(cube, seconds)
+        step = engine.advance(cube, min(seconds, clock.left()))
         pending[-1:] = step.rest
         seconds, spent = min(2 * seconds, pace.longest), spent + clock.now() - start
         yield cube, step

@@ -1,16 +1,16 @@
 """What the `sat` and `asp` engines share: enumeration by cubes, for a complete family of clauses.
 
 A solver blocks each answer it gives, and slows down as the blocks pile up. So a cube that has given its
-quota is split in two, and each half starts a fresh solver with its own share of the blocks.
+quota is split, and each piece starts a fresh solver with its own share of the blocks.
 
-Within a cube, a minimal model may still hold a covering that was forced in and is redundant. Each such
-covering therefore gets the constraint that one of its clauses is hit by nothing else. That is closed under
-subsets, so the minimal models stay minimal, and they are exactly the reducts in the cube.
+Within a cube, a minimal model may hold a covering that was forced in and is redundant, so every model is
+tested. To keep such models few, a covering with few clauses of its own gets the constraint that one of them
+is hit by nothing else. That is closed under subsets, so no reduct is lost.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -19,19 +19,21 @@ from satreduct.engines.base import Bounds, Cube, Step, Tally, Want
 from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
 
-QUOTA = 2000
+LITERALS = 4000  # in a cube's clauses, which double its quota
+SPARE = 500  # literals; so many clauses of its own rarely leave a covering redundant
 PATIENCE = 0.5  # seconds without an answer, after which a cube is split
 
 
 class Residue(NamedTuple):
     """What is left to solve in a cube.
 
-    `rows` are the clauses that the coverings forced in leave unhit, and `free` the coverings that could
-    hit them. Each family in `own` must keep one clause that no free covering hits.
+    `rows` number the clauses that the coverings forced in leave unhit, and `clauses` are those, cut down
+    to the `free` coverings. Each family in `own` must keep one clause that no free covering hits.
     """
 
     cube: Cube
     rows: Indices
+    clauses: Packed
     free: int
     own: list[Packed]
 
@@ -46,6 +48,8 @@ def limits(bounds: Bounds, width: int, resolution: int) -> Iterator[tuple[list[i
 
 
 class CubeSolver(ABC):
+    quota: ClassVar[float]
+
     def __init__(self, clauses: Packed, width: int, bounds: Bounds, want: Want) -> None:
         self.clauses, self.width, self.bounds, self.want = clauses, width, bounds, want
 
@@ -61,13 +65,15 @@ class CubeSolver(ABC):
 
     def advance(self, cube: Cube, seconds: float) -> Step:
         residue = self._residue(cube)
-        models, exhausted = [], True
-        if residue is not None:
-            models, exhausted = self.models(residue, max(QUOTA - len(cube.done), QUOTA // 4, 1), seconds)
+        if residue is None:
+            return Step(Tally(), bits.from_ints([], self.width), [])
+        # The dearer a cube is to set up, the more it should give before it is split.
+        quota = int(self.quota * (1 + bits.sizes(residue.clauses).sum() / LITERALS))
+        models, exhausted = self.models(residue, max(quota - len(cube.done), quota // 2, 1), seconds)
         found = bits.from_ints(self.wanted(models), self.width)
         found = found[irredundant(found, self.clauses, self.width)]
         rest = [] if exhausted else [cube._replace(done=(*cube.done, *models))]
-        if rest and residue and residue.free and (not models or len(rest[0].done) >= QUOTA):
+        if rest and residue.free and (not models or len(rest[0].done) >= quota):
             rest = self._split(rest[0], residue)
         return Step(Tally.of(found, self.width, self.want), found if self.want == "list" else None, rest)
 
@@ -76,31 +82,39 @@ class CubeSolver(ABC):
 
     def _residue(self, cube: Cube) -> Residue | None:
         """None if the cube plainly holds no reduct."""
-        inside, open_ = bits.from_ints(
-            [cube.inside, ~(cube.inside | cube.outside) % (1 << self.width)], self.width
-        )
+        everything = (1 << self.width) - 1
+        inside, free = bits.from_ints([cube.inside, everything & ~cube.inside & ~cube.outside], self.width)
         hits = bits.sizes(self.clauses & inside)
+        single = self.clauses[hits == 1]
+        own = [single[hit(single, 1 << c)] for c in bits.members(cube.inside)]
+        for family in own:  # A covering that is in all the clauses of one forced in would make it redundant.
+            free &= ~np.bitwise_and.reduce(family, axis=0)
         rows = np.flatnonzero(hits == 0)
-        left = self.clauses[rows] & open_
-        if cube.inside & cube.outside or not left.any(axis=1).all():
+        left = self.clauses[rows] & free
+        if cube.inside & cube.outside or not all(map(len, own)) or not left.any(axis=1).all():
             return None
         if cube.inside or cube.outside:
             rows = rows[minimal(left)]
-        free = np.bitwise_or.reduce(self.clauses[rows] & open_, axis=0)
-        single = self.clauses[hits == 1]
-        own = [single[hit(single, 1 << c)] & free for c in bits.members(cube.inside)]
-        if not all(map(len, own)):
-            return None
+        free &= np.bitwise_or.reduce(self.clauses[rows], axis=0)
+        own = [family & free for family in own]
         own = [family[minimal(family)] for family in own if family.any(axis=1).all()]
-        return Residue(cube, rows, bits.to_ints(free[None])[0], own)
+        own = [family for family in own if bits.sizes(family).sum() <= SPARE]
+        return Residue(cube, rows, self.clauses[rows] & free, bits.to_ints(free[None])[0], own)
 
     def _split(self, cube: Cube, residue: Residue) -> list[Cube]:
-        """Branch on the covering that weighs most in the short clauses."""
-        left = self.clauses[residue.rows] & bits.from_ints([residue.free], self.width)
-        bit = 1 << int(np.argmax(bits.sizes(left) ** -2.0 @ bits.unpack(left, self.width)))
-        return [
-            Cube(
-                cube.inside, cube.outside | bit, done=tuple(model for model in cube.done if not model & bit)
-            ),
-            Cube(cube.inside | bit, cube.outside, done=tuple(model for model in cube.done if model & bit)),
-        ]
+        """Peel off the cube of one covering after another, until at most half of the blocks are left.
+
+        A good covering to branch on weighs much in the short clauses, and parts the blocks evenly.
+        """
+        weights = bits.sizes(residue.clauses) ** -2.0 @ bits.unpack(residue.clauses, self.width)
+        done = np.array(cube.done, object)
+        holds = bits.unpack(bits.from_ints(cube.done, self.width), self.width)
+        counts = holds.sum(axis=0)
+        cubes, outside = [], cube.outside
+        while weights.any() and (not cubes or len(done) > len(cube.done) // 2):
+            c = int(np.argmax(weights * (np.minimum(counts, len(done) - counts) + 1)))
+            taken = holds[:, c]
+            cubes.append(Cube(cube.inside | 1 << c, outside, done=tuple(done[taken])))
+            counts = counts - holds[taken].sum(axis=0)
+            done, holds, outside, weights[c] = done[~taken], holds[~taken], outside | 1 << c, 0
+        return [Cube(cube.inside, outside, done=tuple(done)), *reversed(cubes)]

@@ -4,11 +4,13 @@ One set is an `int` whose bit c stands for covering c. Many sets are a `Packed` 
 one row each, in which covering c is bit c % 64 of word c // 64.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Packed = NDArray[np.uint64]
 Bools = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -45,6 +47,8 @@ def unpack(packed: Packed, width: int) -> Bools:
 
 def from_ints(selections: Iterable[int], width: int) -> Packed:
     size = words(width)
+    if size == 1:
+        return np.fromiter(selections, np.uint64).reshape(-1, 1)
     octets = bytearray().join(selection.to_bytes(8 * size, "little") for selection in selections)
     return np.frombuffer(octets, np.uint64).reshape(-1, size)
 
@@ -57,3 +61,11 @@ def to_ints(packed: Packed) -> list[int]:
 
 def sizes(packed: Packed) -> Indices:
     return np.asarray(np.bitwise_count(packed).sum(axis=1, dtype=np.intp))
+
+
+def spell(matrix: Bools, symbols: Sequence[T]) -> list[list[T]]:
+    """For each row of the matrix, the symbols of the columns where it is true."""
+    rows, columns = np.nonzero(matrix)
+    flat = np.array(symbols, object)[columns].tolist()
+    ends = np.searchsorted(rows, np.arange(len(matrix) + 1)).tolist()
+    return list(map(flat.__getitem__, map(slice, ends, ends[1:])))
