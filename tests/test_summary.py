@@ -65,7 +65,7 @@ def test_huge_counts_are_exact(tmp_path, capsys):
     assert (answer["count"], answer["sizes"], answer["core"]) == (2**100, {"101": 2**100}, ["201"])
     assert answer["frequencies"]["7"] == 2**99
     assert (tmp_path / "pairs.pdf").read_bytes().startswith(b"%PDF")
-    assert run([*words, "--core", "--engine", "sat", "--forbid", "1"]) == 0
+    assert run([*words, "--core", "--engine", "search", "--forbid", "1"]) == 0
     assert "In all of these: {2, 201}" in capsys.readouterr().out
 
 

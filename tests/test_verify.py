@@ -14,6 +14,7 @@ import satreduct
 from satreduct import InputError, clock, resources
 from satreduct.analysis import verify as module
 from satreduct.cli.main import run
+from satreduct.engines.options import criterion_of, target_of
 from satreduct.io.sets import parse_set, read_sets
 
 MAJORITY = str(resources.folder("encodings") / "majority.lp")
@@ -55,6 +56,12 @@ def check_verdicts(rng, case, system, question):
         else:
             assert one.verdict == "not-minimal"
             assert one.smaller in reducts and set(one.smaller) < set(one.set)
+    criterion = criterion_of(system, target_of(system, question))
+    for one in result.sets[:3]:
+        alone = module.judge(criterion, system.selection(one.set))
+        assert (alone.verdict, alone.smaller) == (one.verdict, one.smaller)
+        if alone.witness:
+            check_witness(case, question, alone)
     lacking = set(reducts) - set(claims)
     assert result.complete == (not lacking) and result.missing in (lacking or [None])
     assert result.shortest in reducts and len(result.shortest) == len(reducts[0])

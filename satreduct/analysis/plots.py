@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MOST_NAMED = 45  # coverings in a summary's figure
 FORMATS = ("pdf", "svg", "png", "eps")
 INK, ACCENT = "#8fa9c4", "#1f3b5c"  # They differ in grey too.
+_WIDE_FONTS = ("CJK", "YaHei", "Hiragino Sans", "Malgun", "WenQuanYi", "Arial Unicode")
 _STYLE: Any = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -35,6 +36,7 @@ _STYLE: Any = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
     "ps.fonttype": 42,
+    "svg.fonttype": "none",  # The viewer then finds a font for any script.
     "savefig.dpi": 300,
 }
 
@@ -65,8 +67,11 @@ def figure(path: str | os.PathLike[str], width: float = 6.5, height: float = 3.0
     form = check(path)
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import fontManager
 
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    fonts = {font.name for font in fontManager.ttflist if any(part in font.name for part in _WIDE_FONTS)}
+    style = _STYLE | {"font.family": ["sans-serif", *sorted(fonts)]}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
@@ -87,17 +92,18 @@ def summary(result: "Summary", path: str | os.PathLike[str]) -> None:
         raise InputError("no reduct passes the filters, so there is nothing to draw")
     sizes = {size: 100 * many / result.count for size, many in result.sizes.items()}
     wide = len(ranking) > MOST_NAMED
-    named = ranking[:30] if wide else ranking
-    with figure(path, height=max(2.4, 0.9 + 0.135 * len(named))) as drawing:
-        tall = len(named) > 18
-        panels = drawing.subplot_mosaic(
-            [["sizes", "named"], ["all", "named"]] if tall else [["sizes", "named"]]
-        )
+    named = ranking[: 2 * MOST_NAMED // 3] if wide else ranking
+    layout: Any = [["sizes", "named"], ["ranks", "named"]] if wide else [["sizes", "named"]]
+    if len({label(name) for name, _ in named}) < len(named):  # Shortened, the names would mislead.
+        named, layout = [], [["sizes", "ranks"]]
+    with figure(path, height=max(2.4, 0.9 + 0.125 * len(named))) as drawing:
+        panels = drawing.subplot_mosaic(layout)
         _sizes(panels["sizes"], sizes)
-        _named(panels["named"], named, set(result.core or ()))
-        panels["named"].set_title(f"The {len(named)} most frequent" if wide else "Coverings")
-        if tall:
-            _ranks(panels["all"], [share for _, share in ranking], len(result.coverings))
+        if "named" in panels:
+            _named(panels["named"], named, set(result.core or ()))
+            panels["named"].set_title(f"The {len(named)} most frequent" if wide else "Coverings")
+        if "ranks" in panels:
+            _ranks(panels["ranks"], [share for _, share in ranking])
         count = f"{result.count:,}" if result.count < 10**15 else f"about {Decimal(result.count):.2e}"
         title = f"{count} {label(Path(result.keep).name)} reduct{'s' * (result.count != 1)}"
         unused = (
@@ -110,7 +116,8 @@ def summary(result: "Summary", path: str | os.PathLike[str]) -> None:
 
 def _sizes(axes: "Axes", shares: dict[int, float]) -> None:
     axes.bar(list(shares), list(shares.values()), color=INK, edgecolor=INK, linewidth=0.6)
-    axes.set(title="Sizes", xlabel="coverings in the reduct", ylabel="% of reducts")
+    title = f"Sizes, from {min(shares)} to {max(shares)}" if len(shares) > 1 else "Size"
+    axes.set(title=title, xlabel="coverings in the reduct", ylabel="% of reducts")
     axes.set_xlim(min(shares) - 0.9, max(shares) + 0.9)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.grid(axis="y")
@@ -128,10 +135,14 @@ def _named(axes: "Axes", ranking: list[tuple[str, float]], core: set[str]) -> No
     axes.grid(axis="x")
 
 
-def _ranks(axes: "Axes", shares: list[float], width: int) -> None:
+def _ranks(axes: "Axes", shares: list[float]) -> None:
     edges = [rank + 0.5 for rank in range(len(shares) + 1)]
     axes.stairs(shares, edges, fill=True, color=INK)
-    axes.set(title=f"All {width:,} coverings", xlabel="rank by frequency", ylabel="% of reducts that hold it")
-    axes.set_xlim(0.5, width + 0.5)
+    axes.set(
+        title=f"The {len(shares):,} coverings that occur",
+        xlabel="rank by frequency",
+        ylabel="% of reducts that hold it",
+    )
+    axes.set_xlim(0.5, edges[-1])
     axes.locator_params(axis="x", integer=True)
     axes.grid(axis="y")

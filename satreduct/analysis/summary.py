@@ -4,6 +4,8 @@ import os
 from contextlib import closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
+from operator import and_
 from typing import Unpack
 
 from satreduct import clock
@@ -150,5 +152,7 @@ def _common(run: Run) -> int | None:
         if common >> c & 1:
             without = replace(bounds, forbid=bounds.forbid | 1 << c)
             others = Enumeration(criterion, without, "list", run.means, 1, Progress())
-            common &= next((bits.to_ints(found[:1])[0] for found in others if len(found)), common)
+            common = next(
+                (reduce(and_, bits.to_ints(found), common) for found in others if len(found)), common
+            )
     return common

@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import accumulate
 from operator import or_
 from typing import Unpack
 
 from satreduct import clock
 from satreduct.analysis import proof as proofs
+from satreduct.criteria import base
 from satreduct.criteria.base import Criterion
 from satreduct.engines import learning
 from satreduct.engines.base import Bounds
@@ -26,6 +26,7 @@ from satreduct.model.target import TargetOptions
 Names = tuple[str, ...]
 VERDICTS = ("reduct", "not-minimal", "not-preserving")
 SHOWN = 20
+REMEMBERED = 1 << 14  # clauses, of a criterion that is not complete
 
 
 class VerifyOptions(TargetOptions, total=False):
@@ -210,54 +211,78 @@ class Verifier:
             yield from bits.to_ints(found[:need])
 
 
-def judge_all(criterion: Criterion, selections: Iterable[int]) -> Iterator[Judgement]:
-    """`judge` for many. Once asking the criterion has cost as much as its clauses would, they take over."""
-    rest, started = iter(selections), clock.now()
-    for selection in rest:
-        clock.check()
-        yield judge(criterion, selection)
-        criterion.finish(clock.now() - started)
-        if criterion.complete and criterion.target.monotone and not criterion.target.tolerance:
-            yield from _by_clauses(criterion, rest)
-
-
-def _by_clauses(criterion: Criterion, selections: Iterable[int]) -> Iterator[Judgement]:
-    """The same verdicts, with the clauses that each covering hits held as the bits of one integer."""
-    masks = criterion.clauses()
-    everything = (1 << len(masks)) - 1
-    witnesses: dict[int, Witness] = {}
-
-    @cache
-    def hits(c: int) -> int:
-        column = (masks[:, c // 64] >> c % 64 & 1).astype(bool)
-        return bits.to_ints(bits.pack(column[None]))[0]
-
-    for selection in selections:
-        clock.check()
-        members = bits.members(selection)
-        before = list(accumulate(map(hits, members), or_, initial=0))
-        if unhit := before.pop() ^ everything:
-            first = (unhit & -unhit).bit_length()
-            witnesses[first] = witnesses.get(first) or _witness(criterion, selection)
-            yield _failing(criterion, selection, witnesses[first])
-            continue
-        reduct, after = selection, 0
-        for c in reversed(members):
-            if before.pop() | after == everything:
-                reduct ^= 1 << c
-            else:
-                after |= hits(c)
-        yield _preserving(criterion, selection, reduct)
-
-
 def judge(criterion: Criterion, selection: int) -> Judgement:
     """One verdict, from the criterion alone: it needs no list of reducts."""
     if not criterion.preserves(selection):
-        return _failing(criterion, selection, _witness(criterion, selection))
+        found = criterion.witness(selection)
+        assert found is not None
+        changed = criterion.changed(selection) if criterion.target.tolerance else None
+        return _failing(criterion, selection, _named(criterion.system, found, changed))
     reduct = criterion.shrink(selection)
     while not criterion.target.monotone and (less := learning.smaller(criterion, reduct, reduct)) is not None:
         reduct = less
     return _preserving(criterion, selection, reduct)
+
+
+def judge_all(criterion: Criterion, selections: Sequence[int]) -> Iterator[Judgement]:
+    """`judge` for many. Once asking the criterion has cost as much as its clauses would, they take over."""
+    by_clauses = criterion.target.monotone and not criterion.target.tolerance
+    memory, spent = _Memory(criterion), 0.0
+    for done, selection in enumerate(selections, 1):
+        clock.check()
+        started = clock.now()
+        judgement = memory.judge(selection) if by_clauses else judge(criterion, selection)
+        spent += clock.now() - started
+        yield judgement
+        if by_clauses and not memory.whole and done < len(selections):
+            criterion.finish(min(spent, spent / done * (len(selections) - done)))
+            memory = _Memory(criterion) if criterion.complete else memory
+
+
+class _Memory:
+    """Clauses that spare questions to the criterion: all of them if it is complete, else its answers so far.
+
+    Bit i of `hits[c]` says that covering c is in clause i, and `clauses` has the bits of them all.
+    """
+
+    def __init__(self, criterion: Criterion) -> None:
+        self.criterion, self.whole = criterion, criterion.complete
+        masks = criterion.known.masks if self.whole else criterion.known.masks[:0]
+        self.clauses = (1 << len(masks)) - 1
+        self.hits = bits.to_ints(bits.pack(bits.unpack(masks, criterion.system.width).T))
+        self.witnesses: dict[int, Witness] = {}
+
+    def judge(self, selection: int) -> Judgement:
+        members, hits = bits.members(selection), self.hits
+        before = list(accumulate(map(hits.__getitem__, members), or_, initial=0))
+        if unhit := before.pop() ^ self.clauses:
+            first = (unhit & -unhit).bit_length()
+            witness = self.witnesses.get(first) or self._ask(selection)
+            assert witness is not None
+            return _failing(self.criterion, selection, self.witnesses.setdefault(first, witness))
+        if not self.whole and (witness := self._ask(selection)):
+            return _failing(self.criterion, selection, witness)
+        reduct, after = selection, 0
+        for c in reversed(members):
+            if before.pop() | after == self.clauses and (self.whole or not self._ask(reduct ^ 1 << c)):
+                reduct ^= 1 << c
+            else:
+                after |= hits[c]
+        return _preserving(self.criterion, selection, reduct)
+
+    def _ask(self, selection: int) -> Witness | None:
+        """The coverings that would mend a failure are a clause."""
+        found = self.criterion.witness(selection)
+        if found is None:
+            return None
+        witness = _named(self.criterion.system, found)
+        if not self.whole and len(self.witnesses) < REMEMBERED:
+            bit = self.clauses + 1
+            self.clauses |= bit
+            self.witnesses[bit.bit_length()] = witness
+            for c in bits.members(found.mend):
+                self.hits[c] |= bit
+        return witness
 
 
 def _failing(criterion: Criterion, selection: int, witness: Witness) -> Judgement:
@@ -271,9 +296,7 @@ def _preserving(criterion: Criterion, selection: int, reduct: int) -> Judgement:
     return Judgement(names(selection), "not-minimal", smaller=names(reduct))
 
 
-def _witness(criterion: Criterion, selection: int) -> Witness:
-    system, found = criterion.system, criterion.witness(selection)
-    assert found is not None
+def _named(system: Source, found: base.Witness, changed: int | None = None) -> Witness:
     classes = system.classes if isinstance(system, System) else ()
     return Witness(
         system.objects[found.x],
@@ -281,5 +304,5 @@ def _witness(criterion: Criterion, selection: int) -> Witness:
         None if found.at_object is None else system.objects[found.at_object],
         found.value,
         system.names(found.mend),
-        criterion.changed(selection) if criterion.target.tolerance else None,
+        changed,
     )

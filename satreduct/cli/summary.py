@@ -17,7 +17,7 @@ from satreduct.io.escape import braced, listed, spreadsheet
 SUMMARY = "count, core, sizes, and how often each covering occurs"
 EXAMPLE = "satreduct summary data/wine.csv --keep positive-region --bins 3 --plot wine.pdf"
 MOST_ROWS = 100  # of coverings, in text
-BAR = 24
+BAR, LONG = 24, 40  # characters
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -136,12 +136,14 @@ def _frequencies(result: Summary) -> list[str]:
 
 
 def _bars(rows: list[tuple[str, int]], count: int) -> list[str]:
+    """Long names go last, so that the figures stay in sight."""
     top, width = max(many for _, many in rows), max(len(name) for name, _ in rows)
-    return [
-        f"  {name:<{width}}  {many:>{len(f'{top:,}')},}  {_share(many, count):>6}  "
-        + ("█" * (BAR * many // top) or "▏")
-        for name, many in rows
-    ]
+    lines = []
+    for name, many in rows:
+        figures = f"{many:>{len(f'{top:,}')},}  {_share(many, count):>6}"
+        bar = "█" * (BAR * many // top) or "▏"
+        lines.append(f"  {figures}  {name}" if width > LONG else f"  {name:<{width}}  {figures}  {bar}")
+    return lines
 
 
 def _share(many: int, count: int) -> str:
