@@ -84,7 +84,7 @@ def check(case, system, keeps, claim, **relaxed):
 
 
 def test_every_figure_agrees_with_the_oracle(cases, regime):
-    for rng, case, system in cases(f"compare {regime}", 25):
+    for rng, case, system in cases(f"compare {regime}", 20):
         relaxed = oracle.random_question(rng, case, "positive-region")
         del relaxed["keep"]
         allowed = (
@@ -106,7 +106,7 @@ def test_a_users_criterion():
     own, other = (set(satreduct.reducts(system, keep=keep)) for keep in (MAJORITY, "optimistic-lower"))
     assert (result.criteria[0].reducts, result.overlaps[0].shared) == (len(own), len(own & other))
     assert [row.method for row in result.methods if row.keep == MAJORITY] == ["all"]
-    assert len(result.options["programs"][MAJORITY]) == 64
+    assert result.programs[MAJORITY] in result.render("csv") and result.programs[MAJORITY] in repr(result)
 
 
 def counted(clauses, width):

@@ -1,5 +1,6 @@
 import os
 from argparse import ArgumentParser, Namespace
+from collections import deque
 
 from satreduct.analysis import plots
 from satreduct.analysis.compare import Comparison, Interrupted, compare
@@ -64,7 +65,7 @@ def run(args: Namespace) -> int:
 def _compare(args: Namespace) -> Comparison:
     """All criteria see the same coverings, so the decision is left out if any of them needs it."""
     free = args.keep and all(keep in DECISION_FREE for keep in args.keep)
-    status = [""]
+    status = deque([""], maxlen=1)
     with running.ticking(lambda: escape.terminal(status[0])):
         result = compare(
             args.files,
@@ -78,7 +79,7 @@ def _compare(args: Namespace) -> Comparison:
             epsilon=args.epsilon,
             timeout=args.timeout,
             jobs=args.jobs,
-            watch=lambda text: status.__setitem__(0, text),
+            watch=status.append,
             **inputs.input_options(args, args.keep[0] if free else None),
         )
     if not result.criteria:

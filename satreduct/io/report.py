@@ -60,11 +60,12 @@ def as_latex(tables: Iterable[Table], notes: Iterable[str]) -> str:
     parts = [[f"% {escape.terminal(note)}" for note in (*notes, needs)]]
     for table in tables:
         columns = "".join("r" if place in table.right else "l" for place in range(len(table.header)))
-        cells = [list(map(_latex, row)) for row in (table.header, *table.rows)]
-        header, *rows = (" & ".join(row) + r" \\" for row in _aligned(cells, table.right))
+        header = " & ".join(map(_stacked, table.header, columns)) + r" \\"
+        cells = [list(map(_latex, row)) for row in table.rows]
+        rows = [" & ".join(row) + r" \\" for row in _aligned(cells, table.right)]
         parts.append(
             [
-                r"{\footnotesize\setlength{\tabcolsep}{4pt}",
+                r"{\footnotesize\setlength{\tabcolsep}{3pt}",
                 rf"\begin{{longtable}}{{{columns}}}",
                 rf"\caption{{{_latex(table.title)}}} \\",
                 *(rf"\toprule {header} \midrule \end{head}" for head in ("firsthead", "head")),
@@ -120,6 +121,12 @@ def _latex(text: str) -> str:
 
     spelled = "".join(map(character, unicodedata.normalize("NFC", escape.terminal(text))))
     return re.sub(r"([-,])(?=\1)", r"\1{}", spelled)  # Two of them would join into one sign.
+
+
+def _stacked(heading: str, side: str) -> str:
+    """A word on each line, which keeps a column narrow."""
+    words = r"\\".join(map(_latex, heading.split()))
+    return rf"\shortstack[{side}]{{{words}}}" if " " in heading else words
 
 
 def _width(text: str) -> int:

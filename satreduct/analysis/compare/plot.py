@@ -60,17 +60,20 @@ def _panels(result: Comparison) -> Iterator[Panel]:
     trials = [row for row in result.methods if row.method in methods[:MOST_METHODS]]
     largest = max([3, *(row.gap or 0 for row in trials)])
     cut = f"\n(the first {MOST_METHODS} of {len(methods)} methods)" if len(methods) > MOST_METHODS else ""
+    alone = len(methods) == 1
     yield Panel(
-        "Coverings more than\nthe shortest reduct" + cut,
+        (f"{plots.label(methods[0], 12)}: coverings" if alone else "Coverings")
+        + " more\nthan the shortest"
+        + cut,
         {
-            (row.table, (row.keep, row.method)): Cell(
+            (row.table, ("", _short(row.keep)) if alone else (row.keep, row.method)): Cell(
                 _gap(row), (row.gap or 0) / largest, (row.table, row.keep) in vacuous
             )
             for row in trials
         },
     )
     yield Panel(
-        "Reducts that ties of\nAlgorithm 2 reach, %",
+        "Reducts that\nties reach, %",
         {
             (row.table, ("", _short(row.keep))): _share(row.share, (row.table, row.keep) in vacuous)
             for row in result.ties

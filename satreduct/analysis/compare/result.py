@@ -34,9 +34,13 @@ _NOTEBOOK_ROWS = 60
 
 @dataclass(repr=False)
 class Comparison:
-    """The result of `compare`: lists of plain rows, with the `version` and `options` that made them."""
+    """The result of `compare`: lists of plain rows, with the `version` and `options` that made them.
+
+    `programs` holds the SHA-256 of each .lp criterion, with the files that it includes.
+    """
 
     options: dict[str, Any]
+    programs: dict[str, str]
     version: str = __version__
     interrupted: bool = False
     inputs: list[Input] = field(default_factory=list)
@@ -120,7 +124,10 @@ class Comparison:
         return report.as_html([t._replace(rows=t.rows[:_NOTEBOOK_ROWS]) for t in tables], self._notes())
 
     def _provenance(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("version", "options", "complete", "interrupted")}
+        return {
+            name: getattr(self, name)
+            for name in ("version", "options", "programs", "complete", "interrupted")
+        }
 
     def _hashes(self) -> dict[str, str]:
         return {row.table: row.sha256 for row in self.inputs}
@@ -132,7 +139,8 @@ class Comparison:
             for row in self.rows(section):
                 cells = {name: _flat(name, value) for name, value in vars(row).items()}
                 yield {"section": section, **cells, "sha256": hashes.get(getattr(row, "table", ""))}
-        yield {"section": "run", **self._provenance(), "options": json.dumps(self.options)}
+        nested = {"options": json.dumps(self.options), "programs": json.dumps(self.programs)}
+        yield {"section": "run", **self._provenance(), **nested}
 
     def _tables(self) -> Iterator[report.Table]:
         for section, title in _TITLES.items():
@@ -140,7 +148,7 @@ class Comparison:
             if rows and (section != "totals" or len(self.inputs) > 1):
                 columns = [name for name in _columns(section) if name not in _UNSHOWN]
                 yield report.Table(
-                    title,
+                    title + " (interrupted)" * self.interrupted,
                     [name.replace("_", " ") for name in columns],
                     [[shown(row, name) for name in columns] for row in rows],
                     frozenset(place for place, name in enumerate(columns) if name not in _WORDS),
@@ -154,6 +162,8 @@ class Comparison:
         for problem in self.problems:
             yield f"FAILED: {problem}"
         yield f"satreduct {self.version} with {json.dumps(self.options)}"
+        for path, digest in self.programs.items():
+            yield f"sha256 of {path}: {digest}"
         for row in self.inputs:
             yield f"sha256 of {row.source or f'the system {row.table}'}: {row.sha256}"
 

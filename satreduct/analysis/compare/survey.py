@@ -19,6 +19,7 @@ from satreduct.engines import options as keywords
 from satreduct.errors import InputError, unknown
 from satreduct.io.sets import parse_set, read_sets
 from satreduct.model.options import LoadOptions, several, validate
+from satreduct.model.roles import is_vector
 from satreduct.model.system import Hypergraph, Source
 from satreduct.model.target import CRITERIA, HYPERGRAPH, MULTIGRANULATION, Number, TargetOptions, exact
 
@@ -84,13 +85,15 @@ def compare(
         "ties": ties,
         "sets": claims or None,
         "sets_file": sets_file,
-        "programs": {name: _program_hash(name) for name in keeps if name.lower().endswith(".lp")} or None,
         **relaxed,
         "jobs": jobs,
         **load,
     }
     given = {name: _plain(value) for name, value in options.items() if value is not None}
-    result, means = Comparison(given | {"timeout": timeout}), Means(timeout, jobs, watch)
+    if is_vector(load.get("decision")):
+        given["decision"] = f"a vector with sha256 {_hash(ascii(given['decision']))}"
+    programs = {name: _hash(facts.read(Path(name))) for name in keeps if name.lower().endswith(".lp")}
+    result, means = Comparison(given | {"timeout": timeout}, programs), Means(timeout, jobs, watch)
 
     def survey(table: str, system: Source) -> None:
         selections = _selections(result, table, system, claims, sets_file)
@@ -170,9 +173,8 @@ def _selections(
     return found
 
 
-def _program_hash(path: str) -> str:
-    """The SHA-256 of a program's text, with the files that it includes."""
-    return hashlib.sha256(facts.read(Path(path)).encode()).hexdigest()
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:
