@@ -4,9 +4,9 @@ import os
 from contextlib import closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
-from operator import and_
 from typing import Unpack
+
+import numpy as np
 
 from satreduct import clock
 from satreduct.engines.enumeration import Enumeration, Progress
@@ -147,12 +147,11 @@ def _common(run: Run) -> int | None:
         raise clock.TimeUp
     if first is None:
         return None
-    common, bounds = bits.to_ints(first)[0], run.state.bounds
+    common, bounds = bits.to_ints(first[:1])[0], run.state.bounds
     for c in bits.members(common):
         if common >> c & 1:
             without = replace(bounds, forbid=bounds.forbid | 1 << c)
             others = Enumeration(criterion, without, "list", run.means, 1, Progress())
-            common = next(
-                (reduce(and_, bits.to_ints(found), common) for found in others if len(found)), common
-            )
+            if (found := next(filter(len, others), None)) is not None:
+                common &= bits.to_ints(np.bitwise_and.reduce(found, axis=0)[None])[0]
     return common

@@ -4,7 +4,7 @@ from pysat.solvers import Glucose4
 
 from satreduct import clock
 
-CONFLICTS = 2000  # between looks at the clock, and at Ctrl-C
+CONFLICTS = 500  # between looks at the clock, and at Ctrl-C
 
 
 def refute(clauses: list[list[int]]) -> list[str] | None:
