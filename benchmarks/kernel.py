@@ -63,7 +63,12 @@ def prepare(args: argparse.Namespace, folder: Path) -> Iterator[Case]:
     for name, path, loading, options in inputs:
         if re.search(args.only, name):
             system, clauses = satreduct.load(path, **loading), folder / f"{path.stem}.hg"
-            text = satreduct.export(system, "hypergraph", **options)
+            # A hypergraph keeps its own order of clauses, to which the peers are sensitive.
+            text = (
+                path.read_text()
+                if path.suffix == ".dat"
+                else satreduct.export(system, "hypergraph", **options)
+            )
             if "0" in text.split():  # HTC-BDD numbers vertices from 1
                 text = re.sub(r"\d+", lambda vertex: str(int(vertex[0]) + 1), text)
             clauses.write_text(text)

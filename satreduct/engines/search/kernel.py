@@ -43,7 +43,10 @@ class Problem(NamedTuple):
         """Each budget is a limit, and a price for each covering."""
         rows, words = clauses.shape
         planes = np.zeros((words, rows + LANES), np.uint64)
-        planes[:, :rows] = clauses.T
+        columns = np.ascontiguousarray(clauses.T)
+        # The first coverings are chosen first, and passes stop sooner if their clauses come first too.
+        lowest = np.bitwise_count(~columns & (columns - 1))
+        planes[:, :rows] = columns.take(np.lexsort(lowest[::-1]), axis=1)
         table = np.zeros((len(budgets), 64 * words + 1), np.int64)
         for row, (_, prices) in zip(table, budgets, strict=True):
             row[: len(prices)], row[-1] = prices, min(prices, default=0)
