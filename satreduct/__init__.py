@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from satreduct.analysis.export import export
     from satreduct.analysis.greedy import greedy
     from satreduct.analysis.reducts import Reducts, count, iter_reducts, reducts
-    from satreduct.analysis.summary import summary
+    from satreduct.analysis.summary import core, summary
     from satreduct.analysis.verify import verify
     from satreduct.io.load import example, examples, load
     from satreduct.model.system import Hypergraph, System
@@ -32,6 +32,7 @@ __all__ = [
     "__version__",
     "approximate",
     "compare",
+    "core",
     "count",
     "cross_check",
     "example",
@@ -54,6 +55,7 @@ _HOMES = {
     **dict.fromkeys(["Reducts", "count", "iter_reducts", "reducts"], "analysis.reducts"),
     **dict.fromkeys(["example", "examples", "load"], "io.load"),
     **dict.fromkeys(["Hypergraph", "System"], "model.system"),
+    "core": "analysis.summary",
     "cross_check": "analysis.crosscheck",
 }
 

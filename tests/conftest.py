@@ -8,7 +8,7 @@ import pytest
 import satreduct
 from satreduct import resources
 from satreduct.criteria import joint
-from satreduct.engines import asp, learning, sat
+from satreduct.engines import asp, learning, sat, solver
 from satreduct.model import neighbourhoods
 
 
@@ -31,6 +31,7 @@ def regime(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(asp, "SMALL", 0)
         monkeypatch.setattr(asp, "SMALL_WITH_TOLERANCE", 0)
+        monkeypatch.setattr(solver, "MOST_LITERALS", {False: 12, True: 8})
         monkeypatch.setattr(asp.Asp, "quota", 1)
         monkeypatch.setattr(sat.Sat, "quota", 1)
         monkeypatch.setattr(neighbourhoods, "BLOCK", 6)

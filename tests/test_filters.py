@@ -13,9 +13,10 @@ COSTS = ["0", "0.1", "0.2", "0.3", "1", "2.5", "4294967297", "0.000001"]
 def random_filters(rng, case, folder):
     """Keywords, and a function that applies them to a list of reducts."""
     names = case.coverings
-    some = lambda chance: (
-        rng.sample(names, min(len(names), rng.randint(1, 2))) if rng.random() < chance else []
-    )
+
+    def some(chance):
+        return rng.sample(names, min(len(names), rng.randint(1, 2))) if rng.random() < chance else []
+
     filters = {"require": some(0.4), "forbid": some(0.3), "max_size": rng.choice([None, None, 0, 1, 2, 3])}
     filters |= {"shortest": rng.random() < 0.3, "cheapest": rng.random() < 0.4}
     if filters["cheapest"]:
@@ -26,13 +27,15 @@ def random_filters(rng, case, folder):
         rules = "".join(f'view :- selected("{name}").\n' for name in either)
         filters["where"].write_text(rules + f":- not view.\n:- #count {{ C : selected(C) }} < {least}.\n")
 
+    def price(reduct):
+        return sum(Fraction(filters["cost"].get(name, 1)) for name in reduct)
+
     def choose(reducts):
         left = [
             r for r in reducts if set(filters["require"]) <= set(r) and not set(filters["forbid"]) & set(r)
         ]
         left = [r for r in left if filters["max_size"] is None or len(r) <= filters["max_size"]]
         left = [r for r in left if not either or (set(either) & set(r) and len(r) >= least)]
-        price = lambda r: sum(Fraction(filters["cost"].get(name, 1)) for name in r)  # noqa: E731
         for goal, measure in (("shortest", len), ("cheapest", price)):
             if filters[goal]:
                 left = [r for r in left if measure(r) == min(map(measure, left))]

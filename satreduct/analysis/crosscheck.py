@@ -139,9 +139,8 @@ class _Checker:
                         f"{self._show(reduct)} is not minimal: {self._show(smaller)} preserves"
                     )
                     return
-        self.agreed.append(
-            f"by the definitions, each reduct preserves and {'no single removal does' if partly else 'is minimal'}"
-        )
+        minimal = "no single removal does" if partly else "is minimal"
+        self.agreed.append(f"by the definitions, each reduct preserves and {minimal}")
         if partly:
             self.skipped.append(
                 f"all proper subsets of {partly:,} reducts: more than {MOST_FOR_SUBSETS} coverings"

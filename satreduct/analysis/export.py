@@ -1,6 +1,7 @@
 """Complete encodings, for any outside solver."""
 
 import json
+from collections.abc import Iterable
 from typing import Unpack
 
 from satreduct.criteria import facts
@@ -11,6 +12,7 @@ from satreduct.engines.cnf import Formula
 from satreduct.engines.options import criterion_of, target_of
 from satreduct.errors import InputError, unknown
 from satreduct.io.lines import Lines
+from satreduct.model import bits
 from satreduct.model.system import Hypergraph, Source
 from satreduct.model.target import TargetOptions
 
@@ -26,6 +28,9 @@ def export(system: Source, to: str, **options: Unpack[TargetOptions]) -> str:
     if to in ("lp", "facts"):
         return _asp(criterion, whole=to == "lp")
     if to == "cnf":
+        if criterion.target.custom:
+            raise InputError(f"{criterion.target.keep} is an ASP program, and has no CNF")
+        learning.complete(criterion)
         return dimacs(system, *cnf(criterion))
     if not criterion.target.monotone:
         raise InputError(f"the reducts of {criterion.target.keep} need not be hitting sets; export --to lp")
@@ -34,16 +39,14 @@ def export(system: Source, to: str, **options: Unpack[TargetOptions]) -> str:
     return bytes(Lines(vertices, "", " ", "\n")(criterion.clauses())).decode()
 
 
-def cnf(criterion: Criterion) -> tuple[list[list[int]], int]:
-    """(clauses, variables). Its models, cut down to the first variables, are the preserving selections."""
-    if criterion.target.custom:
-        raise InputError(f"{criterion.target.keep} is an ASP program, and has no CNF")
-    learning.complete(criterion)
+def cnf(criterion: Criterion, blocked: Iterable[int] = ()) -> tuple[list[list[int]], int]:
+    """(clauses, variables) for the constraints known, and then one clause for each blocked selection."""
     clauses: list[list[int]] = []
     formula = Formula(list(range(criterion.system.width)), criterion.system.width, clauses.append)
     formula.hit(criterion.known.masks)
     for pair in criterion.pairs if isinstance(criterion, Topology) else ():
         formula.pair(pair)
+    formula.block(bits.from_ints(blocked, criterion.system.width))
     return clauses, formula.top
 
 
@@ -74,7 +77,7 @@ def _asp(criterion: Criterion, whole: bool) -> str:
         else:
             criterion.finish()
             given = "% Only the objects behind the minimal clauses, which settle the reducts.\n"
-            given += "".join(facts.witness_facts(criterion, named=True))
+            given += facts.witnesses(criterion).text(terms)
     reference = Program(CHOICE + rules + given, terms, [], target.keep).reference()
     given = (
         "".join(f"covering({term}).\n" for term in terms)

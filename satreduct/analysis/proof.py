@@ -10,15 +10,12 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from satreduct.analysis.export import dimacs
+from satreduct.analysis.export import cnf, dimacs
 from satreduct.criteria.base import Criterion
-from satreduct.criteria.topology import Topology
 from satreduct.engines import learning
 from satreduct.engines.base import Bounds
-from satreduct.engines.cnf import Formula
 from satreduct.errors import InputError
 from satreduct.io.output import replacing
-from satreduct.model import bits
 from satreduct.model.target import Target
 
 FILES = ("complete.cnf", "complete.drat")
@@ -41,13 +38,7 @@ def prove(criterion: Criterion, reducts: Collection[int], folder: str | os.PathL
 
     if not criterion.complete:
         next(learning.reducts(criterion, "sat", Bounds(), known=reducts), None)
-    system = criterion.system
-    clauses: list[list[int]] = []
-    formula = Formula(list(range(system.width)), system.width, clauses.append)
-    formula.hit(criterion.known.masks)
-    for pair in criterion.pairs if isinstance(criterion, Topology) else ():
-        formula.pair(pair)
-    formula.block(bits.from_ints(reducts, system.width))
+    clauses, variables = cnf(criterion, reducts)
     lines = refute(clauses)
     if lines is None:
         raise ValueError("a reduct is missing from the list, so there is no proof")
@@ -55,8 +46,8 @@ def prove(criterion: Criterion, reducts: Collection[int], folder: str | os.PathL
         f"c The first {len(clauses) - len(reducts)} clauses hold for every selection that preserves "
         f"{criterion.target.keep}.\nc Each of the last {len(reducts)} excludes a reduct and its supersets.\n"
     )
-    cnf, drat = (str(Path(folder, name)) for name in FILES)
-    with replacing(cnf) as first, replacing(drat) as second:
-        first.write((opening + dimacs(system, clauses, formula.top)).encode())
+    formula, drat = (str(Path(folder, name)) for name in FILES)
+    with replacing(formula) as first, replacing(drat) as second:
+        first.write((opening + dimacs(criterion.system, clauses, variables)).encode())
         second.writelines(f"{line}\n".encode() for line in lines)
-    return cnf, drat
+    return formula, drat

@@ -85,11 +85,12 @@ class Reducts(Sequence[Reduct]):
 
     def _lines(self) -> list[str]:
         state = "complete" if self.complete else f"INCOMPLETE ({self.stopped})"
+        state += "" if self.proven else ", unproven"
         held = (
             "" if self.preserved is None else f", preserving {self.preserved:,} of {self.objects:,} objects"
         )
         return [
-            f"{len(self):,} {self.keep} reduct{'s' * (len(self) != 1)}, {state}{'' if self.proven else ', unproven'}{held}",
+            f"{len(self):,} {self.keep} reduct{'s' * (len(self) != 1)}, {state}{held}",
             *(f"  {escape.braced(reduct)}" for reduct in self[:SHOWN]),
             *([f"  ... and {len(self) - SHOWN:,} more"] if len(self) > SHOWN else []),
             *(f"notice: {notice}" for notice in self.notices),

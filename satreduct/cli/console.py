@@ -1,5 +1,6 @@
 """Answers go to standard output or the -o file; everything else goes to standard error."""
 
+import io
 import signal
 import sys
 import threading
@@ -39,12 +40,15 @@ def read(args: Namespace) -> Source:
 
 @contextmanager
 def output(args: Namespace) -> Iterator[BinaryIO]:
-    if args.output is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    else:
+    if args.output is not None:
         with replacing(args.output) as stream:
             yield stream
+    elif isinstance(sys.stdout.buffer, io.RawIOBase):  # Under `python -u`, a write may be cut short.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            yield stream
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
 
 
 def write(args: Namespace, text: str) -> None:

@@ -1,3 +1,5 @@
+"""The `export` command."""
+
 from argparse import ArgumentParser, Namespace
 
 from satreduct.analysis.export import FORMS, export

@@ -38,9 +38,11 @@ def _overview() -> str:
     modules = {name: importlib.import_module(f"satreduct.cli.{name}") for name in COMMANDS}
     return "\n".join(
         [
-            "usage: satreduct COMMAND FILE [options]\n\nAll minimal reducts of a table, exactly.\n\ncommands:",
+            "usage: satreduct COMMAND FILE [options]\n\nAll minimal reducts of a table, exactly.",
+            "\ncommands:",
             *(f"  {name:<13}{module.SUMMARY}" for name, module in modules.items()),
-            f"\nexample:\n  {modules['reducts'].EXAMPLE}\n\nsatreduct COMMAND --help lists a command's options.",
+            f"\nexample:\n  {modules['reducts'].EXAMPLE}",
+            "\nsatreduct COMMAND --help lists a command's options.",
         ]
     )
 
@@ -105,6 +107,7 @@ def _fail(message: str, status: int = 2) -> int:
 def main() -> NoReturn:
     """Leave without tearing down: a solver may still be busy in a thread that cannot be stopped."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads costs more than they give.
+    sys.set_int_max_str_digits(0)  # Counts may be that long.
     status = run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)

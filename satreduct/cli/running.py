@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -29,10 +29,16 @@ def add_filters(parser: ArgumentParser) -> None:
     add("--costs", metavar="FILE", help="a table of names and costs")
 
 
-def add_means(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("how to run").add_argument
+def add_engine(parser: ArgumentParser) -> _ArgumentGroup:
+    group = parser.add_argument_group("how to run")
+    add = group.add_argument
     add("--engine", choices=ENGINES, default="auto", metavar="ENGINE", help=", ".join(ENGINES))
     add("--jobs", type=options.natural, metavar="N", help="cores to use; default: all")
+    return group
+
+
+def add_means(parser: ArgumentParser) -> None:
+    add = add_engine(parser).add_argument
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
     add("--checkpoint", metavar="FILE", help="save progress here, and go on from it")
 
@@ -51,10 +57,14 @@ def _costs(args: Namespace) -> dict[str, str]:
     return costs
 
 
+def remaining(timeout: float | None, started: float) -> float | None:
+    """Reading the input counts toward the timeout. A bad value is passed on, to be refused."""
+    return max(0.0, timeout - (clock.now() - started)) if timeout and timeout > 0 else timeout
+
+
 @contextmanager
 def keywords(args: Namespace, started: float) -> Iterator[RunOptions]:
-    """The keywords for these flags, with a cluster connected for the block. Reading counts toward the timeout."""
-    timeout = args.timeout
+    """The keywords for these flags, with a cluster connected for the block."""
     with ExitStack() as stack:
         executor, jobs = (
             stack.enter_context(schedule.cluster(args.scheduler)) if args.scheduler else (None, None)
@@ -70,7 +80,7 @@ def keywords(args: Namespace, started: float) -> Iterator[RunOptions]:
             "cost": _costs(args),
             "engine": args.engine,
             "limit": getattr(args, "limit", None),
-            "timeout": max(0.0, timeout - (clock.now() - started)) if timeout and timeout > 0 else timeout,
+            "timeout": remaining(args.timeout, started),
             "jobs": jobs if args.jobs is None else args.jobs,
             "executor": executor,
             "checkpoint": args.checkpoint,

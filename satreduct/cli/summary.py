@@ -9,7 +9,7 @@ from satreduct.analysis import plots
 from satreduct.analysis.summary import Summary, core_of, filtered, summarise
 from satreduct.cli import console, inputs, options, running
 from satreduct.cli.layout import abridged, as_json, paragraphs, plural
-from satreduct.cli.reducts import CAUSES, question
+from satreduct.cli.listing import CAUSES, question
 from satreduct.engines.run import Run
 from satreduct.errors import IncompleteError, InputError
 from satreduct.io.escape import braced, listed, spreadsheet

@@ -12,8 +12,7 @@ from satreduct import clock
 from satreduct.analysis.verify import SHOWN, Judgement, Verification, Verifier, Witness
 from satreduct.cli import console, inputs, options, running
 from satreduct.cli.layout import abridged, as_json, paragraphs, plural
-from satreduct.cli.reducts import CAUSES, question
-from satreduct.engines.options import ENGINES
+from satreduct.cli.listing import CAUSES, question
 from satreduct.errors import InputError
 from satreduct.io.escape import braced, listed, spreadsheet
 from satreduct.io.sets import parse_set, read_sets
@@ -45,9 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--proof", metavar="DIR", help="as --complete, and write a CNF and a DRAT proof here")
     add("--shortest", action="store_true", help="also give the least size of any reduct")
     options.add_target(parser)
-    add = parser.add_argument_group("how to run").add_argument
-    add("--engine", choices=ENGINES, default="auto", metavar="ENGINE", help=", ".join(ENGINES))
-    add("--jobs", type=options.natural, metavar="N", help="cores to use; default: all")
+    add = running.add_engine(parser).add_argument
     add("--timeout", type=float, metavar="SECONDS", help="stop after this time, with status 3")
     options.add_output(parser, ("text", "json", "jsonl", "csv"))
     inputs.add_input(parser)
@@ -60,7 +57,7 @@ def run(args: Namespace) -> int:
         raise InputError("standard input can be read only once")
     started = clock.now()
     system = console.read(args)
-    claims, timeout = _claims(args, system), args.timeout
+    claims = _claims(args, system)
     with running.ticking(lambda: "working out the constraints"):
         verifier = Verifier(
             system,
@@ -70,7 +67,7 @@ def run(args: Namespace) -> int:
             args.proof,
             engine=args.engine,
             jobs=args.jobs,
-            timeout=max(0.0, timeout - (clock.now() - started)) if timeout and timeout > 0 else timeout,
+            timeout=running.remaining(args.timeout, started),
             **options.target_options(args),
         )
     console.notify(verifier.run.notices)

@@ -5,11 +5,13 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from satreduct.criteria.clauses import Family, hit
 from satreduct.model import bits
-from satreduct.model.bits import Packed
+from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.system import Source
-from satreduct.model.target import Target
+from satreduct.model.target import MULTIGRANULATION, Target
 
 
 class Witness(NamedTuple):
@@ -23,6 +25,31 @@ class Witness(NamedTuple):
     at_class: int | None = None
     at_object: int | None = None
     value: str | None = None
+
+
+class Extent(NamedTuple):
+    """The approximations under all coverings hold `objects`, and their sizes sum to `memberships`.
+
+    They are `vacuous` if they say nothing: the lower ones are empty, or each upper one holds every object.
+    """
+
+    objects: int
+    memberships: int
+    vacuous: bool
+
+    @classmethod
+    def lower(cls, held: Bools, decision: Indices, target: Target) -> "Extent":
+        """`held` says whether each object is in the lower approximation of its class."""
+        held = held if target.only_class is None else held & (decision == target.only_class)
+        many = int(np.sum(held if target.only_object is None else held[target.only_object]))
+        return cls(many, many, not many)
+
+    @classmethod
+    def upper(cls, held: Bools, target: Target) -> "Extent":
+        """`held` has a row for each object and a column for each class."""
+        held = held if target.only_class is None else held[:, [target.only_class]]
+        held = held if target.only_object is None else held[[target.only_object]]
+        return cls(int(held.any(axis=1).sum()), int(held.sum()), bool(held.all()))
 
 
 class Criterion(ABC):
@@ -44,14 +71,32 @@ class Criterion(ABC):
         """How many are known."""
         return self.known.size
 
-    @property
-    def preserved(self) -> int | None:
-        """For an approximation, how many objects it holds under all coverings."""
+    @cached_property
+    def extent(self) -> Extent | None:
+        """None unless the views are approximations."""
         return None
 
     @property
+    def preserved(self) -> int | None:
+        return None if self.extent is None else self.extent.objects
+
+    @property
     def notices(self) -> tuple[str, ...]:
-        return ()
+        keep = self.target.keep
+        if not self.extent or not self.extent.vacuous or self.target.only_object is not None:
+            return ()
+        fact = "holds every object in every class" if self.extent.objects else "is empty"
+        meaning = (
+            "these reducts keep coverings that make objects uncertain, and select no predictive features"
+            if keep.startswith("pessimistic")
+            else "no covering is needed"
+        )
+        advice = (
+            "coverings that each tell more (--group, --subsets), or --keep positive-region"
+            if keep in MULTIGRANULATION
+            else "a smaller --radius, more --bins, or --keep discernibility"
+        )
+        return (f"the preserved approximation {fact}, so {meaning}. Try {advice}",)
 
     @abstractmethod
     def changed(self, selection: int) -> int:

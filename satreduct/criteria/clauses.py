@@ -41,7 +41,7 @@ def hit(masks: Packed, selection: int) -> Bools:
 def multipliers(many: int) -> Packed:
     """Odd numbers with well-mixed bits, for hashing."""
     state = np.arange(1, many + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return (state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) | np.uint64(1)
+    return np.asarray((state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) | np.uint64(1))
 
 
 def hashes(rows: Packed) -> Packed:
@@ -54,24 +54,36 @@ def hashes(rows: Packed) -> Packed:
     return found
 
 
+def keys(masks: Packed) -> Packed:
+    """One item for each row, equal when the rows are."""
+    flat = np.ascontiguousarray(masks)
+    return (flat if flat.shape[1] == 1 else flat.view(f"V{8 * flat.shape[1]}"))[:, 0]
+
+
+def _distinct(masks: Packed) -> Indices:
+    """One place for each distinct row, in an order that depends on the rows' values alone."""
+    hashed = hashes(masks)
+    order = np.argsort(hashed)
+    ties = np.flatnonzero(np.diff(hashed[order]) == 0)
+    if (masks[order[ties]] != masks[order[ties + 1]]).any():
+        return np.unique(keys(masks), return_index=True)[1]
+    return np.delete(order, ties + 1)
+
+
 def minimal(masks: Packed) -> Indices:
     """The rows that remain without repeats and supersets, smallest first."""
-    rest = np.argsort(hashes(masks))
-    ordered = masks[rest]
-    fresh = np.ones(len(rest), bool)
-    fresh[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    rest = rest[fresh]
-    sizes = bits.sizes(ordered[fresh]).astype(np.min_scalar_type(64 * masks.shape[1]))
-    rest = rest[np.argsort(sizes, kind="stable")]
-    kept, step = [rest[:0]], 64 if len(rest) > 512 else 512
-    while len(rest):
+    sizes = bits.sizes(masks).astype(np.min_scalar_type(64 * masks.shape[1]))
+    rest = _distinct(masks)
+    rest = rest[np.argsort(sizes[rest], kind="stable")]
+    kept, step = [], 64 if len(rest) > 512 else 512
+    while len(rest) and sizes[rest[0]] < sizes[rest[-1]]:
         head, rest = rest[:step], rest[step:]
         index = Subsets(masks[head])
-        first_subset = bits.unpack(index.within(masks[head]), len(head)).argmax(axis=1)
-        kept.append(head[first_subset == np.arange(len(head))])
-        rest = rest[~index.any_within(masks[rest])]
+        kept.append(head[bits.sizes(index.within(masks[head])) == 1])
+        larger = int(np.searchsorted(sizes[rest], sizes[head[0]], side="right"))
+        rest = np.delete(rest, larger + np.flatnonzero(index.any_within(masks[rest[larger:]])))
         step = min(4 * step, 1024)
-    return np.concatenate(kept)
+    return np.concatenate([*kept, rest])
 
 
 class Subsets:

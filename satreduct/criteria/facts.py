@@ -7,6 +7,7 @@ in `encodings`. Objects are numbered from 1.
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -74,61 +75,60 @@ def _spread(predicate: str, masks: Packed, terms: Sequence[str], tails: Iterable
     ]
 
 
-def _pairs(masks: Packed, terms: Sequence[str], xs: Indices, ys: Indices) -> list[str]:
-    tails = [f"{x + 1},{y + 1}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
-    return [
-        f"pair({tail}). {rest}"
-        for tail, rest in zip(tails, _spread("apart", masks, terms, tails), strict=True)
-    ]
-
-
-def clause_facts(masks: Packed, terms: Sequence[str]) -> list[str]:
-    """Bare clauses, for hypergraph.lp."""
-    members = _spread("member", masks, terms, map(str, range(1, len(masks) + 1)))
-    return [f"weight({x},1). {facts}" for x, facts in enumerate(members, 1)]
-
-
 def terms_of(names: Sequence[str], named: bool) -> list[str]:
     """Strings are for people to read, and numbers are quicker to parse."""
     return list(map(quoted, names)) if named else numerals(len(names))
 
 
-def witness_facts(criterion: Criterion, named: bool = False) -> list[str]:
-    """For each constraint known so far, the facts about its witness. Classes are numbers."""
-    terms = terms_of(criterion.system.coverings, named)
-    xs, others = criterion.known.witnesses.T
+class Witnesses(NamedTuple):
+    """Witness i is told by `heads[i]`, and by `predicate(C, tails[i])` for each covering C of `masks[i]`."""
+
+    heads: list[str]
+    predicate: str
+    masks: Packed
+    tails: list[str]
+
+    def text(self, terms: Sequence[str], rows: Indices | None = None) -> str:
+        chosen = list(range(len(self.heads))) if rows is None else rows.tolist()
+        details = _spread(self.predicate, self.masks[chosen], terms, (self.tails[row] for row in chosen))
+        return "".join(self.heads[row] + rest for row, rest in zip(chosen, details, strict=True))
+
+
+def _clauses(masks: Packed) -> Witnesses:
+    """Bare clauses, for hypergraph.lp."""
+    numbers = numerals(len(masks) + 1)[1:]
+    return Witnesses([f"weight({x},1). " for x in numbers], "member", masks, numbers)
+
+
+def _fill(template: str, *columns: Indices) -> list[str]:
+    return list(map(template.format, *(column.tolist() for column in columns)))
+
+
+def witnesses(criterion: Criterion) -> Witnesses:
+    """The facts behind the constraints known so far: for clauses, one witness each. Classes are numbers."""
     if isinstance(criterion, Topology):
-        found = []
-        for x, y, _, thirds, _, _ in criterion.pairs:
-            zs, ends = np.tile(thirds, 2), np.repeat([x, y], len(thirds))
-            facts = "".join(_pairs(criterion.rows.apart(zs, ends), terms, zs, ends))
-            found.append(f"weight({x + 1},1). compared({x + 1},{y + 1}). {facts}")
-        return found
+        # Object x itself is always among the third objects, so that no pair goes without a row.
+        triples = [(z, pair.x, pair.y) for pair in criterion.pairs for z in [pair.x, *pair.zs.tolist()]]
+        zs, xs, ys = np.repeat(np.array(triples, np.intp).reshape(-1, 3), 2, axis=0).T
+        ends = np.where(np.arange(len(zs)) % 2, xs, ys)
+        heads = _fill("weight({0},1). compared({0},{1}). pair({2},{3}). ", xs + 1, ys + 1, zs + 1, ends + 1)
+        return Witnesses(heads, "apart", criterion.rows.apart(zs, ends), _fill("{},{}", zs + 1, ends + 1))
+    xs, others = criterion.known.witnesses.T
     if isinstance(criterion, Joint):
         classes = criterion.decision[xs], criterion.decision[others]
         asked = classes[criterion.target.keep == "generalized-decision"]
-        details = [
-            f"decision({x + 1},{d}). decision({y + 1},{e}). {facts}"
-            for x, y, d, e, facts in zip(
-                *(array.tolist() for array in (xs, others, *classes)),
-                _pairs(criterion.rows.apart(xs, others), terms, xs, others),
-                strict=True,
-            )
-        ]
-    elif isinstance(criterion, Multigranulation):
-        asked, tails = others, [f"{x + 1},{j}" for x, j in zip(xs, others, strict=True)]
-        if criterion.target.keep.endswith("lower"):
-            own = criterion.decision[xs] == others
-            details = _spread("within", criterion.within[xs] * own[:, None], terms, tails)
-        else:
-            rows = np.array([criterion.meets[j][x] for x, j in zip(xs, others, strict=True)], np.uint64)
-            details = _spread("meets", rows.reshape(criterion.known.masks.shape), terms, tails)
-    else:
-        return clause_facts(criterion.known.masks, terms)
-    return [
-        f"weight({x + 1},1). asked({x + 1},{j}). {facts}"
-        for x, j, facts in zip(xs.tolist(), asked.tolist(), details, strict=True)
-    ]
+        template = "weight({0},1). pair({0},{1}). decision({0},{2}). decision({1},{3}). asked({0},{4}). "
+        heads = _fill(template, xs + 1, others + 1, *classes, asked)
+        return Witnesses(heads, "apart", criterion.rows.apart(xs, others), _fill("{},{}", xs + 1, others + 1))
+    if not isinstance(criterion, Multigranulation):
+        return _clauses(criterion.known.masks)
+    heads, tails = _fill("weight({0},1). asked({0},{1}). ", xs + 1, others), _fill("{},{}", xs + 1, others)
+    if criterion.target.keep.endswith("lower"):
+        return Witnesses(
+            heads, "within", criterion.within[xs] * (criterion.decision[xs] == others)[:, None], tails
+        )
+    meets = np.array([criterion.meets[j][x] for x, j in zip(xs, others, strict=True)], np.uint64)
+    return Witnesses(heads, "meets", meets.reshape(criterion.known.masks.shape), tails)
 
 
 def estimate(system: Source, wanted: Collection[str]) -> int:
@@ -144,12 +144,13 @@ def whole(system: Source, target: Target, wanted: Collection[str], named: bool) 
     """The wanted facts about the whole system, with coverings and classes as strings or as numbers."""
     if estimate(system, wanted) > MOST_FACTS:
         raise InputError(
-            f"the whole system needs about {estimate(system, wanted):,} ASP facts, past the limit of {MOST_FACTS:,}"
+            f"the whole system needs some {estimate(system, wanted):,} ASP facts, "
+            f"past the limit of {MOST_FACTS:,}"
         )
     terms = terms_of(system.coverings, named)
     if isinstance(system, Hypergraph):
         only = target.only_object
-        return "".join(clause_facts(system.clauses if only is None else system.clauses[[only]], terms))
+        return _clauses(system.clauses if only is None else system.clauses[[only]]).text(terms)
     assert isinstance(system, System)
     classes = terms_of(system.classes, named)
     if target.custom or target.only_object is not None:  # A user's program may count objects.

@@ -18,8 +18,8 @@ from functools import cached_property
 import numpy as np
 
 from satreduct import clock
-from satreduct.criteria.base import Criterion, Witness
-from satreduct.criteria.clauses import Family, Subsets, hit
+from satreduct.criteria.base import Criterion, Extent, Witness
+from satreduct.criteria.clauses import Family, Subsets, hit, keys
 from satreduct.criteria.rows import Rows
 from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Bools, Indices
@@ -90,8 +90,7 @@ class Joint(Criterion):
         if self.target.keep == "generalized-decision":
             places, table = self._met
             views = bits.pack(table if only is None else table[:, [only]])
-            flat = views[:, 0] if views.shape[1] == 1 else views.view(f"V{8 * views.shape[1]}")[:, 0]
-            return np.asarray(np.unique(flat, return_inverse=True)[1][places[xs]])
+            return np.asarray(np.unique(keys(views), return_inverse=True)[1][places[xs]])
         cells = self.rows.cells[xs]
         if self.target.keep == "indiscernibility":
             return cells
@@ -100,7 +99,7 @@ class Joint(Criterion):
     def _family(self, xs: Indices, ys: Indices) -> Family:
         """The minimal clauses of these pairs."""
         masks = neighbourhoods.apart(self.system.columns, xs, ys)
-        return self._lift(Family(masks, np.stack([xs, ys], axis=1)).take(masks.any(axis=1)).minimal())
+        return self._lift(Family(masks, np.stack([xs, ys], axis=1)).take(bits.sizes(masks) > 0).minimal())
 
     def _lift(self, family: Family) -> Family:
         masks = self.rows.lift(family.masks)
@@ -226,7 +225,7 @@ class Joint(Criterion):
         return self._measure(self._all)
 
     def _measure(self, numbers: Sequence[int]) -> Sums:
-        """A number for each view. Views move one way as columns are added, so equal numbers mean equal views."""
+        """A number for each view. Views move one way as columns are added, so numbers tell them apart."""
         if self.target.keep == "positive-region":
             return neighbourhoods.certain(self.system, numbers).astype(float)
         if self.target.keep == "discernibility":
@@ -238,25 +237,21 @@ class Joint(Criterion):
         return np.asarray((table if only is None else table[:, [only]]).sum(axis=1, dtype=float)[places])
 
     @cached_property
-    def preserved(self) -> int | None:
+    def extent(self) -> Extent | None:
         if self.target.keep == "positive-region":
-            return int(np.count_nonzero(self._watched))
+            return Extent.lower(self._certain, self.decision, self.target)
         if self.target.keep == "generalized-decision":
-            return int(np.count_nonzero(self._watched & (self._reference > 0)))
+            places, table = self._met
+            return Extent.upper(table[places], self.target)
         return None
 
     @property
     def notices(self) -> tuple[str, ...]:
         if self.target.keep == "indiscernibility" or self._certain.all():
-            return ()
+            return super().notices
         inconsistent = (
-            f"the table is inconsistent: {np.count_nonzero(~self._certain):,} of {len(self._certain):,} objects "
-            "cannot be told from another class, so positive-region, generalized-decision and discernibility "
-            "may have different reducts"
+            f"the table is inconsistent: {np.count_nonzero(~self._certain):,} of {len(self._certain):,} "
+            "objects cannot be told from another class, so positive-region, generalized-decision and "
+            "discernibility may have different reducts"
         )
-        if self.preserved != 0:
-            return (inconsistent,)
-        return inconsistent, (
-            "the preserved approximation is empty, so no covering is needed. Try a smaller --radius, "
-            "more --bins, or --keep discernibility"
-        )
+        return inconsistent, *super().notices

@@ -13,11 +13,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.criteria.base import Criterion, Witness
+from satreduct.criteria.base import Criterion, Extent, Witness
 from satreduct.criteria.clauses import Family, hit
 from satreduct.errors import InputError
 from satreduct.model import bits, neighbourhoods
-from satreduct.model.bits import Bools, Indices, Packed
+from satreduct.model.bits import Indices, Packed
 from satreduct.model.system import Hypergraph, Source, System
 from satreduct.model.target import Target
 
@@ -117,31 +117,9 @@ class Multigranulation(Listed):
         return np.zeros(shape, np.uint8)
 
     @cached_property
-    def preserved(self) -> int:
-        only, keep = self.target.only_class, self.target.keep
-        held: Bools
+    def extent(self) -> Extent:
+        keep = self.target.keep
+        least = self.system.width if keep in ("pessimistic-lower", "optimistic-upper") else 1
         if keep.endswith("lower"):
-            flags, counted = self.within, np.True_ if only is None else self.decision == only
-        elif only is None:
-            return len(self.decision) if self.target.only_object is None else 1
-        else:
-            flags, counted = self.meets[only], np.True_
-        if keep in ("pessimistic-lower", "optimistic-upper"):
-            held = counted & (flags == self._everything).all(axis=1)
-        else:
-            held = counted & flags.any(axis=1)
-        return int(np.sum(held if self.target.only_object is None else held[self.target.only_object]))
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        if self.preserved or self.target.only_object is not None:
-            return ()
-        remark = (
-            "these reducts keep the coverings that make objects uncertain, and select no predictive features"
-            if self.target.keep == "pessimistic-lower"
-            else "no single covering is certain of any object"
-        )
-        return (
-            f"the preserved approximation is empty: {remark}. Try coverings that each tell more "
-            "(--group, --subsets), or --keep positive-region",
-        )
+            return Extent.lower(bits.sizes(self.within) >= least, self.decision, self.target)
+        return Extent.upper(np.transpose([bits.sizes(meets) >= least for meets in self.meets]), self.target)

@@ -1,15 +1,16 @@
 """Approximate reducts: up to `target.tolerance` objects may have a changed view.
 
 This is still monotone. A failing selection is grown until it is maximal, and the coverings left over are
-a clause: every preserving selection holds one of them.
+a clause: every preserving selection holds one of them. Only an enumeration tells when the clauses are all
+there; `engines.learning.complete` runs one.
 """
 
-import math
+from functools import cached_property
 
 import numpy as np
 
 from satreduct import clock
-from satreduct.criteria.base import Criterion, Witness
+from satreduct.criteria.base import Criterion, Extent, Witness
 from satreduct.criteria.clauses import Family
 from satreduct.model import bits
 
@@ -19,9 +20,9 @@ class Tolerant(Criterion):
         super().__init__(exact.system, exact.target)
         self.exact = exact
 
-    @property
-    def preserved(self) -> int | None:
-        return self.exact.preserved
+    @cached_property
+    def extent(self) -> Extent | None:
+        return self.exact.extent
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -53,6 +54,3 @@ class Tolerant(Criterion):
             return failing
         half = len(candidates) // 2
         return self._grow(self._grow(failing, candidates[:half]), candidates[half:])
-
-    def finish(self, seconds: float = math.inf) -> None:
-        """Only an enumeration tells when the clauses are all there; see `engines.learning.complete`."""

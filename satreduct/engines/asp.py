@@ -58,8 +58,8 @@ class Encoding:
 class Models:
     """A solver for the selections that preserve, hold all of `inside` and none of `outside`."""
 
-    def __init__(self, encoding: Encoding, witnesses: Iterable[str], inside: int, outside: int) -> None:
-        text = program("select") + encoding.rules + "".join(witnesses)
+    def __init__(self, encoding: Encoding, witnesses: str, inside: int, outside: int) -> None:
+        text = program("select") + encoding.rules + witnesses
         self.program = Program(text, encoding.terms, [*MINIMAL, "--opt-mode=enum"], encoding.origin)
         reference = self.program.reference()
         self.program.add(
@@ -120,12 +120,14 @@ class Asp(CubeSolver):
     def __init__(self, criterion: Criterion, bounds: Bounds, want: Want, where: Where | None) -> None:
         super().__init__(criterion.clauses(), criterion.system.width, bounds, want)
         self.encoding = Encoding(criterion, bounds, where)
-        self.witnesses = [] if self.encoding.whole else facts.witness_facts(criterion)
+        self.witnesses = None if self.encoding.whole else facts.witnesses(criterion)
 
     def models(self, residue: Residue, most: int, seconds: float) -> tuple[list[int], bool]:
         cube = residue.cube
-        witnesses = () if self.encoding.whole else map(self.witnesses.__getitem__, residue.rows.tolist())
-        models = Models(self.encoding, witnesses, cube.inside, cube.outside)
+        witnesses = self.witnesses.text(self.encoding.terms, residue.rows) if self.witnesses else ""
+        models = Models(
+            self.encoding, witnesses, cube.inside, (1 << self.width) - 1 - cube.inside - residue.free
+        )
         models.block(cube.done)
         for family in residue.own:
             models.spare(family)
@@ -148,7 +150,7 @@ class AspProposer:
     def propose(self, avoid: int) -> list[int]:
         witnesses = 0 if self.encoding.whole else self.criterion.constraints
         if self._models is None or self._witnesses < witnesses:
-            known = facts.witness_facts(self.criterion) if witnesses else []
+            known = facts.witnesses(self.criterion).text(self.encoding.terms) if witnesses else ""
             self._models = Models(self.encoding, known, self.bounds.require, self.bounds.forbid)
             self._witnesses, self._blocks = witnesses, 0
         self._models.block(self._blocked[self._blocks :])

@@ -12,6 +12,7 @@ import numpy as np
 
 from satreduct import clock
 from satreduct.criteria.base import Criterion
+from satreduct.criteria.clauses import keys
 from satreduct.engines import learning, schedule
 from satreduct.engines.base import Bounds, Cube, Engine, Step, Tally, Want
 from satreduct.model import bits
@@ -110,9 +111,9 @@ class Enumeration:
             if self.means.engine == "direct" or not self._cubes_possible():
                 progress.pending = []
                 return
-        seen = _keys(bits.from_ints(progress.seen, self.width))
+        seen = keys(bits.from_ints(progress.seen, self.width))
         for found in self._by_cubes():
-            yield found[~np.isin(_keys(found), seen)] if len(seen) else found
+            yield found[~np.isin(keys(found), seen)] if len(seen) else found
 
     @property
     def _solver(self) -> str:
@@ -214,12 +215,3 @@ class Enumeration:
         assert step.found is not None
         found = bits.from_ints(filter(self.means.where.allows, bits.to_ints(step.found)), self.width)
         return Step(Tally.of(found, self.width, self.want), found, step.rest)
-
-
-def _keys(found: Packed) -> Packed:
-    """One comparable item for each row."""
-    return (
-        found[:, 0]
-        if found.shape[1] == 1
-        else np.ascontiguousarray(found).view(f"V{8 * found.shape[1]}")[:, 0]
-    )

@@ -55,7 +55,7 @@ class Program:
                 if enough():
                     handle.cancel()
                     return False
-            return handle.get().exhausted
+            return bool(handle.get().exhausted)
 
     def answers(
         self, selection: int, atoms: Sequence[tuple[clingo.Symbol, int]], most: float

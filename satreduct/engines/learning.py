@@ -24,14 +24,14 @@ STUCK = 64  # failed candidates
 
 class Proposer(Protocol):
     def propose(self, avoid: int) -> list[int]:
-        """Some minimal models within the bounds that lack `avoid` and are not blocked; none only if none is left."""
+        """Some minimal models in bounds that lack `avoid` and are not blocked, if any is left."""
 
     def block(self, selection: int) -> None:
         """Never propose this preserving selection again. Its supersets may go with it."""
 
 
 class SearchProposer:
-    """The kernel keeps nothing between searches, so each round starts afresh and passes over what is known."""
+    """The kernel keeps nothing between searches, so each round passes over what is known."""
 
     def __init__(self, criterion: Criterion, bounds: Bounds) -> None:
         self.criterion, self.bounds = criterion, bounds

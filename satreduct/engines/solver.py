@@ -20,6 +20,7 @@ from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
 
 LITERALS = 4000  # in a cube's clauses, which double its quota
+MOST_LITERALS = {False: 100_000, True: 4000}  # for one solver, by whether a bound soon ends each branch
 SPARE = 500  # literals; so many clauses of its own rarely leave a covering redundant
 PATIENCE = 0.5  # seconds without an answer, after which a cube is split
 
@@ -65,16 +66,21 @@ class CubeSolver(ABC):
 
     def advance(self, cube: Cube, seconds: float) -> Step:
         residue = self._residue(cube)
+        nothing = bits.from_ints([], self.width)
         if residue is None:
-            return Step(Tally(), bits.from_ints([], self.width), [])
+            return Step(Tally(), nothing, [])
+        literals = bits.sizes(residue.clauses).sum()
+        bounded = self.bounds.max_size is not None or self.bounds.max_cost is not None
+        if literals > MOST_LITERALS[bounded] and not cube.done:
+            return Step(Tally(), nothing, self._branch(cube, residue))
         # The dearer a cube is to set up, the more it should give before it is split.
-        quota = int(self.quota * (1 + bits.sizes(residue.clauses).sum() / LITERALS))
+        quota = int(self.quota * (1 + literals / LITERALS))
         models, exhausted = self.models(residue, max(quota - len(cube.done), quota // 2, 1), seconds)
         found = bits.from_ints(self.wanted(models), self.width)
         found = found[irredundant(found, self.clauses, self.width)]
         rest = [] if exhausted else [cube._replace(done=(*cube.done, *models))]
         if rest and residue.free and (not models or len(rest[0].done) >= quota):
-            rest = self._split(rest[0], residue)
+            rest = self._split(rest[0], residue) if models or cube.done else self._branch(cube, residue)
         return Step(Tally.of(found, self.width, self.want), found if self.want == "list" else None, rest)
 
     def wanted(self, models: list[int]) -> list[int]:
@@ -90,16 +96,32 @@ class CubeSolver(ABC):
         for family in own:  # A covering that is in all the clauses of one forced in would make it redundant.
             free &= ~np.bitwise_and.reduce(family, axis=0)
         rows = np.flatnonzero(hits == 0)
+        room = self.width if self.bounds.max_size is None else self.bounds.max_size - cube.inside.bit_count()
+        if room == 1:
+            free &= np.bitwise_and.reduce(self.clauses[rows], axis=0)
+        for weights, most in limits(self.bounds, self.width, 1 << 62):
+            most -= sum(weights[c] for c in bits.members(cube.inside))
+            free &= bits.pack(np.array([weights]) <= most)[0]
         left = self.clauses[rows] & free
         if cube.inside & cube.outside or not all(map(len, own)) or not left.any(axis=1).all():
             return None
-        if cube.inside or cube.outside:
+        if (cube.inside or cube.outside) and (len(rows) <= LITERALS or room == 1):
             rows = rows[minimal(left)]
         free &= np.bitwise_or.reduce(self.clauses[rows], axis=0)
         own = [family & free for family in own]
         own = [family[minimal(family)] for family in own if family.any(axis=1).all()]
         own = [family for family in own if bits.sizes(family).sum() <= SPARE]
         return Residue(cube, rows, self.clauses[rows] & free, bits.to_ints(free[None])[0], own)
+
+    def _branch(self, cube: Cube, residue: Residue) -> list[Cube]:
+        """A cube for each covering of the shortest clause, the commonest first."""
+        holds = bits.unpack(residue.clauses, self.width)
+        shortest = np.flatnonzero(holds[np.argmin(bits.sizes(residue.clauses))])
+        cubes, outside = [], cube.outside
+        for c in shortest[np.argsort(-holds[:, shortest].sum(axis=0), kind="stable")].tolist():
+            cubes.append(Cube(cube.inside | 1 << c, outside))
+            outside |= 1 << c
+        return cubes[::-1]
 
     def _split(self, cube: Cube, residue: Residue) -> list[Cube]:
         """Peel off the cube of one covering after another, until at most half of the blocks are left.
@@ -110,7 +132,7 @@ class CubeSolver(ABC):
         done = np.array(cube.done, object)
         holds = bits.unpack(bits.from_ints(cube.done, self.width), self.width)
         counts = holds.sum(axis=0)
-        cubes, outside = [], cube.outside
+        cubes, outside = list[Cube](), cube.outside
         while weights.any() and (not cubes or len(done) > len(cube.done) // 2):
             c = int(np.argmax(weights * (np.minimum(counts, len(done) - counts) + 1)))
             taken = holds[:, c]

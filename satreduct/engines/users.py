@@ -150,15 +150,16 @@ class Custom(Criterion):
         for rule in file.statements:
             if rule.ast_type == ast.ASTType.Rule and str(rule.head) == "#false":
                 raise InputError(
-                    f"{file.path}:{rule.location.begin.line}: a constraint leaves some selections without views; "
-                    "to restrict the reducts, put it in a --where file"
+                    f"{file.path}:{rule.location.begin.line}: a constraint leaves some selections "
+                    "without views; to restrict the reducts, put it in a --where file"
                 )
         if system.decision is None and wanted & {"class", "decision", "asked", "within", "meets"}:
             raise InputError(
                 f"{file.path} reads the classes, so it needs a decision: name it with --decision"
             )
         self.terms = list(map(facts.quoted, system.coverings))
-        self.rules = file.text("own_", file.defined - {("view", 2)})
+        value = "V" if target.only_class is None else facts.quoted(system.classes[target.only_class])
+        self.rules = file.text("own_", file.defined) + f"view(X,{value}) :- own_view(X,{value}).\n"
         self.facts = facts.whole(system, target, wanted, named=True)
         self.text = self.rules + self.facts
         self._program = Program(CHOICE + self.text + "#project view/2.", self.terms, ["--project"], file.path)

@@ -109,17 +109,17 @@ def totals(system: System, numbers: Sequence[int], features: Sums) -> tuple[Indi
 def _by_cell(places: Indices, bound: int, decision: Indices | None, features: Sums) -> Sums:
     classes = len(features)
     if decision is None:
-        return np.bincount(places, minlength=bound)[:, None] * features
+        return np.asarray(np.bincount(places, minlength=bound)[:, None] * features)
     if bound * classes <= 4 * len(places):
         histogram = np.bincount(places * classes + decision, minlength=bound * classes)
-        return histogram.reshape(bound, classes) @ features
+        return np.asarray(histogram.reshape(bound, classes) @ features)
     return np.stack([np.bincount(places, feature[decision], bound) for feature in features.T], axis=1)
 
 
 def sizes(system: System, numbers: Sequence[int]) -> Sums:
     """|N(x)| for each object."""
     places, sums = totals(system, numbers, np.ones((len(system.classes) or 1, 1)))
-    return sums[places, 0]
+    return np.asarray(sums[places, 0])
 
 
 def _moments(system: System, numbers: Sequence[int]) -> tuple[Indices, Sums]:

@@ -62,7 +62,7 @@ class Target:
         name = _criterion(system, keep)
         only_class = only_object = None
         if class_ is not None:
-            if name not in APPROXIMATIONS or not isinstance(system, System):
+            if (name not in APPROXIMATIONS and not cls(name).custom) or not isinstance(system, System):
                 raise InputError(f"--class needs a criterion whose views are classes, and {name} is not one")
             only_class = _class(class_, system.classes)
         if object is not None:

@@ -4,21 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
-import numpy as np
-
 from satreduct import clock
 from satreduct.analysis.compare.rows import Exact, Names, Overlap, Ties, Trial
 from satreduct.analysis.compare.shared import shared
 from satreduct.analysis.greedy import Answer, greedy
 from satreduct.analysis.verify import judge
 from satreduct.criteria.base import Criterion
-from satreduct.criteria.multigranulation import Multigranulation
-from satreduct.criteria.tolerant import Tolerant
 from satreduct.engines.enumeration import PROMPT, has_kernel, load_kernel
 from satreduct.engines.options import RunOptions
 from satreduct.engines.run import Run
-from satreduct.model import bits, neighbourhoods
-from satreduct.model.system import Source, System
+from satreduct.model.system import Source
 from satreduct.model.target import Target, TargetOptions
 
 T = TypeVar("T")
@@ -44,7 +39,7 @@ class Cells:
         self._warm_up()
         count, seconds = self._timed("counting", self._count)
         shortest, _ = self._timed("the shortest", self._shortest)
-        extent, _ = self._timed("the approximations", lambda: _extent(self._criterion))
+        extent, _ = self._timed("the approximations", lambda: self._criterion.extent or (None, None, None))
         late = _lost(extent, "preserved", "memberships", "vacuous")
         late += _lost(count, "reducts", "seconds") + _lost(shortest, "shortest")
         preserved, memberships, vacuous = extent or (None, None, None)
@@ -139,24 +134,3 @@ class Cells:
 
 def _lost(value: object, *columns: str) -> Names:
     return columns if value is None else ()
-
-
-def _extent(criterion: Criterion) -> tuple[int | None, int | None, bool | None]:
-    """The objects in the approximations, the sum of their sizes, and whether they say nothing."""
-    if isinstance(criterion, Tolerant):
-        criterion = criterion.exact
-    system, target, held = criterion.system, criterion.target, criterion.preserved
-    if held is None or not isinstance(system, System):
-        return None, None, None
-    if target.keep.endswith("lower") or target.keep == "positive-region":
-        return held, held, held == 0
-    watched = slice(None) if target.only_object is None else [target.only_object]
-    classes = slice(None) if target.only_class is None else [target.only_class]
-    if isinstance(criterion, Multigranulation):
-        least = 1 if target.keep == "pessimistic-upper" else system.width
-        views = np.stack([bits.sizes(meets) >= least for meets in criterion.meets], axis=1)
-    else:
-        places, table = neighbourhoods.met(system, range(len(system.columns)))
-        views = table[places]
-    views = views[watched][:, classes]
-    return held, int(views.sum()), bool(views.all())

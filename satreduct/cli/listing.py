@@ -1,0 +1,124 @@
+"""A list of reducts in each output format."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable
+from typing import BinaryIO
+
+import numpy as np
+
+from satreduct.cli import console
+from satreduct.engines.run import Run
+from satreduct.io import escape
+from satreduct.io.lines import Lines, indicator_rows
+from satreduct.model import bits
+from satreduct.model.bits import Packed
+from satreduct.model.system import System
+
+CAUSES = {"limit": "stopped at --limit", "timeout": "stopped by --timeout", "interrupt": "interrupted"}
+CELLS = 1 << 21  # reducts x coverings, formatted at once
+
+
+def verdict(job: Run, count: int) -> str:
+    many = f"{count:,} reduct{'s' * (count != 1)}"
+    if job.stopped is None:
+        return f"{many}; the list is complete."
+    unproven = "" if job.proven else f" UNPROVEN: not known to be the {' or '.join(job.state.goals)}."
+    return f"{many}; the list is INCOMPLETE ({CAUSES[job.stopped]}).{unproven}"
+
+
+def question(job: Run) -> list[str]:
+    """What is preserved, and which reducts are wanted, in words."""
+    system, target, given = job.system, job.target, job.options
+    asked = [target.keep]
+    if target.only_class is not None and isinstance(system, System):
+        asked.append(f"class {system.classes[target.only_class]}")
+    if target.only_object is not None:
+        asked.append(f"object {system.objects[target.only_object]}")
+    if given.get("epsilon") is not None:
+        asked.append(f"up to {target.tolerance:,} objects may change")
+    held = (
+        f"; the approximations hold {job.preserved:,} of {len(system.objects):,} objects"
+        if job.preserved is not None
+        else ""
+    )
+    bounds = job.state.bounds
+    filters = [
+        bounds.require and f"with {escape.braced(system.names(bounds.require))}",
+        bounds.forbid and f"without {escape.braced(system.names(bounds.forbid))}",
+        given.get("max_size") is not None and f"of at most {given['max_size']} coverings",
+        given.get("where") and f"that meet {given['where']}",
+        *(given.get(goal) and f"the {goal}" for goal in ("shortest", "cheapest")),
+    ]
+    only = [f"Only: {', '.join(map(str, filter(None, filters)))}"] if any(filters) else []
+    return list(map(escape.terminal, [f"Preserved: {', '.join(asked)}{held}", *only]))
+
+
+class Listing:
+    """Writes reducts as they come. Whatever ends the run, `close` leaves a valid document that says so."""
+
+    def __init__(self, job: Run, form: str, stream: BinaryIO) -> None:
+        self.job, self.form, self.stream = job, form, stream
+        self._written = 0
+        self._common = bits.from_ints([job.system.everything], job.system.width)[0]
+        self._rows: Callable[[Packed], memoryview] = lambda found: indicator_rows(found, job.system.width)
+        names = job.system.coverings
+        if form == "text":
+            self._rows = Lines(list(map(escape.listed, names)), "  {", ", ", "}\n")
+            self._put("\n".join(question(job)) + "\nReducts:\n")
+        elif form == "jsonl":
+            self._rows = Lines(list(map(escape.json_text, names)), "[", ",", "]\n")
+        elif form == "json":
+            self._rows = Lines(list(map(escape.json_text, names)), ",\n  [", ", ", "]")
+            head = {"keep": job.target.keep, "objects": len(job.system.objects), "coverings": names}
+            self._put(json.dumps(head | {"preserved": job.preserved})[:-1] + ',\n "reducts": [')
+        elif form == "csv":
+            header = io.StringIO()
+            csv.writer(header, lineterminator="\n").writerow(map(escape.spreadsheet, names))
+            self._put(header.getvalue())
+
+    @property
+    def count(self) -> int:
+        return self.job.count if self.form == "count" else self._written
+
+    def _put(self, text: str) -> None:
+        self.stream.write(text.encode())
+
+    def write(self, batches: Iterable[Packed]) -> None:
+        step = CELLS // max(1, self.job.system.width) + 1
+        for found in batches:
+            for start in range(0, 0 if self.form == "count" else len(found), step):
+                some = found[start : start + step]
+                rows = self._rows(some)
+                with console.uninterrupted():
+                    console.progress("")
+                    self.stream.write(rows[self.form == "json" and not self._written :])
+                    self.stream.flush()
+                    self._written += len(some)
+                if self._common.any():
+                    self._common &= np.bitwise_and.reduce(some, axis=0)
+
+    def close(self) -> None:
+        job = self.job
+        common = (
+            job.system.names(bits.to_ints(self._common[None])[0]) if job.complete and self.count else None
+        )
+        filtered = len(question(job)) > 1
+        if self.form == "count":
+            self._put(f"{'' if job.complete else '>='}{self.count}\n")
+        elif self.form == "text":
+            if common == () and self.count == 1:
+                self._put("No covering is needed: the empty selection preserves this already.\n")
+            elif common is not None:
+                self._put(f"{'In all of these' if filtered else 'Core'}: {escape.braced(common)}\n")
+            self._put(verdict(job, self.count) + "\n")
+        elif self.form == "json":
+            tail = {
+                "count": self.count,
+                "complete": job.complete,
+                "stopped": job.stopped,
+                "proven": job.proven,
+            }
+            more = {"core": None if filtered else common, "engine": job.engine}
+            self._put("\n ],\n " + json.dumps(tail | more)[1:] + "\n")

@@ -1,0 +1,57 @@
+"""The same answers on threads, processes, any executor, and a Dask cluster that loses a worker."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import satreduct
+from satreduct.engines import schedule
+from satreduct.engines.run import Run
+
+
+def rows(packed):
+    return sorted(map(bytes, packed))
+
+
+@pytest.mark.parametrize("engine", ["sat", "asp", "search"])
+def test_every_way_to_spread_the_work_agrees(ring, engine, monkeypatch):
+    monkeypatch.setattr(schedule, "SOLVER", schedule.SOLVER._replace(alone=0))
+    monkeypatch.setattr(schedule, "KERNEL", schedule.Pace(1e-6, 1e-5, 0, threads=True))
+    path, many = ring(35)
+    graph = satreduct.load(path, format="hypergraph")
+    alone = satreduct.reducts(graph, engine="search", jobs=1)
+    assert len(alone) == many
+    assert rows(satreduct.reducts(graph, engine=engine, jobs=2).packed) == rows(alone.packed)
+    with ThreadPoolExecutor(3) as executor:
+        assert satreduct.count(graph, engine=engine, executor=executor) == many
+
+
+def test_a_killed_dask_worker_loses_and_repeats_nothing(ring, command):
+    distributed = pytest.importorskip("distributed")
+    path, many = ring(42)
+    graph = satreduct.load(path, format="hypergraph")
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        distributed.LocalCluster(
+            2, processes=True, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **local
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        victims = list(client.run(os.getpid).values())[:1]
+        with schedule.cluster(cluster.scheduler_address) as (executor, jobs):
+            run, found = Run(graph, "list", engine="sat", executor=executor, jobs=jobs), []
+            for batch in run:
+                found.append(batch)
+                if victims and run.count > many // 4:
+                    os.kill(victims.pop(), signal.SIGKILL)
+        words = ["--from", "hypergraph", "--count", "--scheduler", cluster.scheduler_address]
+        assert command("reducts", path, *words).stdout == f"{many}\n"
+    assert (run.complete, victims) == (True, [])
+    assert rows(np.concatenate(found)) == rows(satreduct.reducts(graph, engine="search").packed)
