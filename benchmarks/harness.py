@@ -52,8 +52,10 @@ def call(function: Callable[[], Any], repeats: int = 3) -> Timing:
     return _best(measure, repeats)
 
 
-def process(command: Sequence[object], timeout: float = 60, repeats: int = 3) -> Timing:
-    """The best of some runs of a command, which must end with status 0 or be stopped by the timeout."""
+def process(
+    command: Sequence[object], timeout: float = 60, repeats: int = 3, statuses: Sequence[int] = (0,)
+) -> Timing:
+    """The best of some runs of a command, which must end with one of the statuses, or time out."""
     words = list(map(str, command))
 
     def measure() -> Timing:
@@ -64,7 +66,7 @@ def process(command: Sequence[object], timeout: float = 60, repeats: int = 3) ->
         wall, cpu, peak, status = json.loads(done.stderr)
         if wall >= timeout:
             return Timing(math.inf, math.inf)
-        if status:
+        if status not in statuses:
             raise RuntimeError(f"{shlex.join(words)} ended with status {status}: {done.stdout[-500:]}")
         return Timing(wall, cpu, done.stdout, peak * (1 if sys.platform == "darwin" else 1024))
 
@@ -95,6 +97,10 @@ def megabytes(peak: int | None) -> str:
 def ratio(theirs: float, ours: float, timeout: float = math.inf) -> str:
     """How many times faster we are: a lower bound if they ran out of time."""
     return f"{'>' * math.isinf(theirs)}{min(theirs, timeout) / ours:,.1f}x"
+
+
+def against(theirs: float, ours: float, timeout: float = math.inf) -> str:
+    return seconds(ours) if math.isnan(theirs) else f"{seconds(ours)} ({ratio(theirs, ours, timeout)})"
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -125,9 +125,7 @@ class Benchmark:
         return self.spent(timing)
 
     def against(self, theirs: float, ours: float) -> str:
-        if math.isnan(theirs):
-            return harness.seconds(ours)
-        return f"{harness.seconds(ours)} ({harness.ratio(theirs, ours, self.args.timeout)})"
+        return harness.against(theirs, ours, self.args.timeout)
 
     def columns(self, case: Case, peers: list[str], writing: bool = False) -> Row:
         return [case.name, f"{case.count:,}", *(harness.seconds(self.peer(p, case, writing)) for p in peers)]

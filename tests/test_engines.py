@@ -7,6 +7,7 @@ import oracle
 import pytest
 
 import satreduct
+from satreduct.criteria import clauses
 from satreduct.model import bits
 from satreduct.model.system import Hypergraph
 
@@ -106,3 +107,16 @@ def test_refusals_give_their_reason():
         satreduct.reducts(satreduct.example("houses"), keep="topology", engine="search")
     with pytest.raises(satreduct.InputError, match="past its limit"):
         satreduct.reducts(satreduct.example("wdbc"), engine="direct")
+
+
+@pytest.mark.parametrize("width", [14, 100, 200])
+def test_minimal_clauses(width, monkeypatch):
+    monkeypatch.setattr(clauses, "CHUNK", 64)
+    rng = random.Random(width)
+    seeds = [bits.mask(rng.sample(range(width), rng.randint(5, 7))) for _ in range(400)]
+    family = [rng.choice(seeds) | rng.getrandbits(width) & rng.getrandbits(width) for _ in range(1500)]
+    family += seeds[:300] * 2
+    expected = [a for a in set(family) if not any(b != a and a & b == b for b in family)]
+    kept = [family[row] for row in clauses.minimal(bits.from_ints(family, width))]
+    assert sorted(kept) == sorted(expected)
+    assert list(map(int.bit_count, kept)) == sorted(map(int.bit_count, kept))

@@ -9,6 +9,8 @@ from satreduct import clock
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Indices, Packed
 
+CHUNK = 1024  # sets in one look-up table
+
 
 class Family(NamedTuple):
     """Clauses, each with the witness it comes from: a row (object, class) or (object, other object)."""
@@ -60,7 +62,7 @@ def keys(masks: Packed) -> Packed:
     return (flat if flat.shape[1] == 1 else flat.view(f"V{8 * flat.shape[1]}"))[:, 0]
 
 
-def _distinct(masks: Packed) -> Indices:
+def distinct(masks: Packed) -> Indices:
     """One place for each distinct row, in an order that depends on the rows' values alone."""
     hashed = hashes(masks)
     order = np.argsort(hashed)
@@ -73,17 +75,39 @@ def _distinct(masks: Packed) -> Indices:
 def minimal(masks: Packed) -> Indices:
     """The rows that remain without repeats and supersets, smallest first."""
     sizes = bits.sizes(masks).astype(np.min_scalar_type(64 * masks.shape[1]))
-    rest = _distinct(masks)
+    rest = distinct(masks)
     rest = rest[np.argsort(sizes[rest], kind="stable")]
     kept, step = [], 64 if len(rest) > 512 else 512
     while len(rest) and sizes[rest[0]] < sizes[rest[-1]]:
-        head, rest = rest[:step], rest[step:]
-        index = Subsets(masks[head])
-        kept.append(head[bits.sizes(index.within(masks[head])) == 1])
-        larger = int(np.searchsorted(sizes[rest], sizes[head[0]], side="right"))
-        rest = np.delete(rest, larger + np.flatnonzero(index.any_within(masks[rest[larger:]])))
-        step = min(4 * step, 1024)
+        # Distinct rows of the least size are all minimal. If they are few, some larger ones come along.
+        least = int(np.searchsorted(sizes[rest], sizes[rest[0]], side="right"))
+        head, rest = np.split(rest, [max(least, step)])
+        if least < len(head):
+            head = head[bits.sizes(Subsets(masks[head]).within(masks[head])) == 1]
+        kept.append(head)
+        rest = rest[~absorbed(masks[head], masks[rest])]
+        step = min(4 * step, CHUNK)
     return np.concatenate([*kept, rest])
+
+
+def absorbed(sets: Packed, queries: Packed) -> Bools:
+    """Whether one of the sets lies within each query."""
+    found = np.zeros(len(queries), bool)
+    if len(sets) > CHUNK and len(queries) > 4 * CHUNK:
+        # Queries that lack a covering need not meet the sets that hold it.
+        held, asked = (
+            bits.unpack(a[:: len(a) // 256 + 1], 64 * a.shape[1]).mean(axis=0) for a in (sets, queries)
+        )
+        word, bit = divmod(int(np.argmax(held * (1 - asked))), 64)
+        without, lacking = (a[:, word] & np.uint64(1 << bit) == 0 for a in (sets, queries))
+        if lacking.mean() * (1 - without.mean()) > 0.05:
+            found[lacking] = absorbed(sets[without], queries[lacking])
+            found[~lacking] = absorbed(sets, queries[~lacking])
+            return found
+    for start in range(0, len(sets) if len(queries) else 0, CHUNK):
+        left = np.flatnonzero(~found)
+        found[left] = Subsets(sets[start : start + CHUNK]).any_within(queries[left])
+    return found
 
 
 class Subsets:
@@ -99,12 +123,15 @@ class Subsets:
             tables = np.concatenate([tables & lacking[:, bit], tables], axis=1)
         self.tables = tables
 
-    def within(self, queries: Packed) -> Packed:
-        """For each query, the sets that lie within it, as bits."""
+    def within(self, queries: Packed, first: int = 0) -> Packed:
+        """For each query, the sets that lie within it from the `first` byte on, as bits."""
         found = np.repeat(self.everyone, len(queries), axis=0)
         octets = _octets(queries)
-        for octet, table in zip(self.octets, self.tables, strict=True):
-            found &= table.take(octets[:, octet], axis=0)
+        for turn in range(first, len(self.octets) if len(queries) else 0):
+            if turn > first and turn % 8 == 0 and (left := _any(found)).mean() < 0.5:
+                found[left] &= self.within(queries[left], turn)
+                break
+            found &= self.tables[turn].take(octets[:, self.octets[turn]], axis=0)
         return found
 
     def any_within(self, queries: Packed) -> Bools:
@@ -112,8 +139,13 @@ class Subsets:
         step = (1 << 15) // self.everyone.shape[1] + 1  # what stays in the processor's cache
         for start in range(0, len(queries), step):
             clock.check()
-            found[start : start + step] = self.within(queries[start : start + step]).any(axis=1)
+            found[start : start + step] = _any(self.within(queries[start : start + step]))
         return found
+
+
+def _any(rows: Packed) -> Bools:
+    """`rows.any(axis=1)`, which numpy is slow at for short rows."""
+    return np.asarray(np.bitwise_or.reduce(rows.T.copy(), axis=0) != 0)
 
 
 def _octets(packed: Packed) -> NDArray[np.uint8]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satreduct.criteria.base import Criterion, Extent, Witness
-from satreduct.criteria.clauses import Family, hit
+from satreduct.criteria.clauses import Family, distinct, hit
 from satreduct.errors import InputError
 from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Indices, Packed
@@ -38,9 +38,9 @@ class Listed(Criterion):
                 asked &= np.arange(len(masks)) == target.only_object
             xs = np.flatnonzero(asked)
             self._asked.append((masks, asked))
-            self.known = self.known.join(Family(masks[xs], np.stack([xs, classes[xs]], axis=1)).minimal())
-        if len(layers) > 1:
-            self.known = self.known.minimal()
+            layer = Family(masks[xs], np.stack([xs, classes[xs]], axis=1))
+            self.known = self.known.join(layer.take(distinct(layer.masks)))
+        self.known = self.known.minimal()
         self.complete = True
 
     def changed(self, selection: int) -> int:

@@ -74,18 +74,16 @@ class Topology(Criterion):
     def _opens(self, selection: int, block: int) -> tuple[Indices, Bools]:
         """(ys, inside): O_B of the block's object i is the ys where `inside[i]` is true."""
         columns = [self.system.columns[number] for number in self.system.columns_of(selection)]
-        xs, close = self._blocks[block], self.rows.objects
-        if len(xs) < len(close):
+        xs, ys = self._blocks[block], self.rows.objects
+        zs = ys
+        if len(xs) < len(ys):
             for column in columns:
-                close = close[column.reach(column.codes[xs], column.codes[close])]
-        if len(xs) == len(close) == len(self.rows.objects) and self.target.only_object is None:
-            near = neighbourhoods.near(columns, xs, xs).astype(np.float32)
-            return xs, near.T @ (1 - near) == 0
-        ys, inside = close, neighbourhoods.near(columns, xs, close)
-        # Objects with equal cells have one neighbourhood. In a scrambled order, a few cut away most ys.
-        cells, _ = neighbourhoods.cells([replace(c, codes=c.codes[close]) for c in columns], len(close))
-        zs = close[np.unique(cells, return_index=True)[1]]
-        zs = zs[np.argsort(hashes(zs[:, None].astype(np.uint64)))]
+                ys = ys[column.reach(column.codes[xs], column.codes[ys])]
+            # Objects with equal cells have one neighbourhood. In a scrambled order, a few cut away most ys.
+            cells, _ = neighbourhoods.cells([replace(c, codes=c.codes[ys]) for c in columns], len(ys))
+            zs = ys[np.unique(cells, return_index=True)[1]]
+            zs = zs[np.argsort(hashes(zs[:, None].astype(np.uint64)))]
+        inside = neighbourhoods.near(columns, xs, ys)
         holds = neighbourhoods.near(columns, zs, xs)
         zs, holds = zs[holds.any(axis=1)], holds[holds.any(axis=1)]
         while True:
@@ -94,9 +92,12 @@ class Topology(Criterion):
             ys, inside = ys[left], inside[:, left]
             if not len(zs):
                 return ys, inside
-            step = 4 * neighbourhoods.BLOCK // len(ys) + 1
-            misses = ~neighbourhoods.near(columns, zs[:step], ys)
-            inside &= holds[:step].T.astype(np.float32) @ misses.astype(np.float32) == 0
+            step = 2 * neighbourhoods.BLOCK // len(ys) + 1
+            around = bits.pack(neighbourhoods.near(columns, zs[:step], ys))
+            held, holders = np.nonzero(holds[:step].T)
+            starts = np.flatnonzero(np.diff(held, prepend=-1))
+            common = np.bitwise_and.reduceat(around.T.take(holders, axis=1), starts, axis=1).T
+            inside[held[starts]] &= bits.unpack(common, len(ys))
             zs, holds = zs[step:], holds[step:]
 
     def _differences(self, selection: int) -> Iterator[tuple[Indices, Indices, Bools]]:

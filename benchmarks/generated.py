@@ -1,0 +1,37 @@
+"""Seeded tables that nothing was tuned to. The decision is the last column."""
+
+from pathlib import Path
+
+import numpy as np
+
+
+def table(rows: int, columns: int, values: int, seed: int, classes: int = 3) -> np.ndarray:
+    """Uniform columns, and a class that follows the first three with a tenth of noise."""
+    rng = np.random.default_rng(seed)
+    cells = rng.integers(0, values, (rows, columns))
+    decision = np.where(rng.random(rows) < 0.1, rng.integers(0, classes, rows), cells[:, :3].sum(axis=1))
+    return np.column_stack([cells, decision % classes])
+
+
+def experts(rows: int, columns: int, seed: int, classes: int = 3) -> np.ndarray:
+    """Informative columns: each value is of one class, but for a few that mix the classes."""
+    rng = np.random.default_rng(seed)
+    decision = rng.integers(0, classes, rows)
+    sure = classes * rng.integers(1, 5, (rows, columns)) + decision[:, None]
+    doubt = rng.choice([0, 0.3], (rows, 1), p=[0.7, 0.3])
+    return np.column_stack([np.where(rng.random((rows, columns)) < doubt, 0, sure), decision])
+
+
+def redundant(rows: int, seed: int) -> np.ndarray:
+    """30 columns with 3**5 reducts: five causes of the class in three codings each, and fifteen of noise."""
+    rng = np.random.default_rng(seed)
+    causes = rng.integers(0, 6, (rows, 5))
+    codings = [rng.permutation(6)[causes] for _ in range(3)]
+    noise = rng.integers(0, 3, (400, 15))[rng.integers(0, 400, rows)]
+    return np.column_stack([*codings, noise, causes.sum(axis=1) % 4])
+
+
+def write(cells: np.ndarray, path: Path) -> Path:
+    header = ",".join([*(f"a{number}" for number in range(cells.shape[1] - 1)), "class"])
+    np.savetxt(path, cells, "%d", ",", header=header, comments="")
+    return path
