@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -131,13 +131,14 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         except clock.TimeUp:
             goal = "shortest" if self.cost is None else "cheapest"
             raise IncompleteError(f"stopped by the timeout, before the {goal} reduct was certain") from None
-        self.reduct_, self.preserved_ = system.names(reduct), run.preserved
+        self.preserved_ = run.preserved
         self.notices_ = (*system.notices, *run.notices)
         for notice in self.notices_:
             if "--bins" in notice:  # These say that the numbers are cut too finely, or too coarsely.
                 warnings.warn(f"{notice} (here: radius=, bins=)", stacklevel=2)
         self.support_ = np.zeros(self.n_features_in_, bool)
         self.support_[self.n_features_in_ - system.width :][bits.members(reduct)] = True
+        self.reduct_ = tuple(compress(self._features(), self.support_))
         return self
 
     def _system(self, X: Any, y: Any) -> Source:
@@ -147,33 +148,45 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             array, y = validate_data(self, X, **checks), None
         else:
             array, y = validate_data(self, X, y, **checks)
+            if y.dtype == object and any(label is None for label in y):
+                raise InputError("y holds None; leave out the samples that have no class")
             if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
                 raise InputError("Unknown label type: continuous. A reduct needs classes; cut y into bins")
         named = hasattr(self, "feature_names_in_")
+        radius: Any = self.radius
+        if isinstance(radius, Mapping):
+            radius = {self._place(key): value for key, value in radius.items()}
         system = load(
             X if named and (hasattr(X, "iloc") or hasattr(X, "get_columns")) else array,
             decision=None if y is None else np.unique(y, return_inverse=True)[1],
-            radius=self.radius,
+            radius=radius,
             bins=self.bins,
             binning=self.binning,
             missing=self.missing,
             ignore_case=False,
         )
-        names = self.feature_names_in_ if named else [f"x{c}" for c in range(self.n_features_in_)]
-        return replace(system, coverings=tuple(names[len(names) - system.width :]))
+        return system if named else replace(system, coverings=tuple(self._features()))
+
+    def _features(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", [f"x{c}" for c in range(self.n_features_in_)]))
+
+    def _place(self, key: object) -> int:
+        features = self._features()
+        return features.index(key) if key in features else locate(key, features, "feature")
 
     def _name(self, system: Source, key: object) -> str:
-        if not isinstance(key, Integral):
-            return str(key)
-        names = getattr(self, "feature_names_in_", system.coverings)
-        return str(names[locate(key, names, "feature")])
+        """The covering of a feature."""
+        place = self._place(key) - (self.n_features_in_ - system.width)
+        if place < 0:
+            raise InputError(f"{self._features()[0]!r} names the samples, so it is never selected")
+        return str(system.coverings[place])
 
     def _costs(self, system: Source) -> dict[Any, Number]:
         if self.cost is None or hasattr(self.cost, "items"):
             return {} if self.cost is None else dict(self.cost.items())
         if np.shape(self.cost) != (self.n_features_in_,):
             raise InputError(f"cost must be a dict, or one number for each of {self.n_features_in_} features")
-        return dict(zip(system.coverings, list(self.cost)[-system.width :], strict=True))
+        return dict(list(enumerate(self.cost))[-system.width :])
 
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)

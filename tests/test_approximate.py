@@ -10,7 +10,9 @@ from pathlib import Path
 import oracle
 import pytest
 
+from satreduct import clock
 from satreduct.analysis.approximate import approximate
+from satreduct.cli.layout import decimal
 from satreduct.cli.main import run
 from satreduct.errors import InputError
 from satreduct.io.load import load
@@ -78,8 +80,25 @@ def test_any_sets(houses):
 def test_lists_that_are_cut_say_so(houses):
     found = approximate(houses, open_sets=True, limit=2)
     assert (len(found.mass.focal), found.mass.complete, found.open_sets) == (2, False, None)
-    assert "more than 2 open sets" in found.notices[0]
-    assert not approximate(houses, timeout=0).complete
+    assert "more than 2 open sets" in found.notices[-1]
+
+
+def test_time_may_run_out_in_any_part(houses, monkeypatch):
+    whole, states = approximate(houses, open_sets=True), set()
+    for ticks in range(200):
+        monkeypatch.setattr(clock, "now", iter(range(10_000)).__next__)
+        found = approximate(houses, open_sets=True, timeout=ticks)
+        assert found.complete == (found.stopped is None) == (found == whole)
+        assert found.mass in (None, whole.mass) and found.open_sets in (None, whole.open_sets)
+        states.add(tuple(map(bool, (found.sets, found.open_sets, found.mass, found.complete))))
+    assert sorted(map(sum, states)) == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [("1/3", "0.333"), ("24415/24421", "0.9998"), ("3/24421", "0.0001"), ("1", "1.000")]
+)
+def test_a_fraction_never_looks_whole(value, text):
+    assert decimal(Fraction(value)) == text
 
 
 def test_a_large_table_gets_the_costly_parts_only_on_request(tmp_path, capsys):
@@ -87,8 +106,8 @@ def test_a_large_table_gets_the_costly_parts_only_on_request(tmp_path, capsys):
     path.write_text("a,b,class\n" + "".join(f"{x % 7},{x},{x % 2}\n" for x in range(12_000)))
     system = load(path, decision="class")
     found = approximate(system)
-    assert (found.neighbourhoods, found.mass, found.sets["0"].levels) == ((), None, ())
-    assert "empty pessimistic lower" in found.notices[0]
+    assert (found.neighbourhoods, found.mass, found.sets["0"].levels) == ([], None, [])
+    assert "empty pessimistic lower" in found.notices[-1]
     found = approximate(system, using="a", around="x7", mass=True, levels=5)
     assert (len(found.neighbourhoods[0].union), found.mass.count, len(found.sets["0"].levels)) == (1714, 7, 1)
     assert run(["approximate", str(path), "--decision", "b"]) == 2
@@ -108,6 +127,7 @@ def test_a_large_table_gets_the_costly_parts_only_on_request(tmp_path, capsys):
         ({"keep": "mine.lp"}, "defines views"),
         ({"keep": "optimistic-lower", "mass": True}, "--mass"),
         ({"levels": -1}, "--levels"),
+        ({"levels": 1.5}, "--levels"),
     ],
 )
 def test_refusals(houses, options, message):

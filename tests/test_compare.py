@@ -14,7 +14,8 @@ import pytest
 
 import satreduct
 from satreduct import clock, resources
-from satreduct.analysis.compare import Interrupted, cells, shared
+from satreduct.analysis.compare import cells, shared
+from satreduct.analysis.results import Interrupted
 from satreduct.cli import main
 from satreduct.engines.run import Run
 from satreduct.io import report
@@ -213,7 +214,7 @@ def test_ctrl_c_keeps_finished_rows_and_an_earlier_file(run, houses, tmp_path, m
     monkeypatch.setattr(cells.Cells, "ties", press)
     with pytest.raises(Interrupted) as stop:
         satreduct.compare(houses, decision=-1)
-    assert len(stop.value.comparison.methods) == 4 and not stop.value.comparison.complete
+    assert len(stop.value.result.methods) == 4 and not stop.value.result.complete
     assert run(houses, "-o", tmp_path / "out")[:2] == (130, "")
     assert "INTERRUPTED" in (tmp_path / "out").read_text()
     (tmp_path / "out").write_text("earlier")
@@ -315,3 +316,29 @@ def test_the_plot_holds_the_names_as_text(awkward, tmp_path):
     awkward.plot(tmp_path / "gaps.svg")
     drawn = (tmp_path / "gaps.svg").read_text(encoding="utf-8")
     assert "_$y$ 5%" in drawn and "Reducts shared" in drawn
+
+
+@pytest.mark.parametrize("form", ["pdf", "svg", "png", "eps"])
+def test_a_plot_says_how_to_repeat_it(houses, tmp_path, form):
+    result = satreduct.compare(houses, decision="opinion", keep="positive-region", methods="belief")
+    result.plot(tmp_path / f"plot.{form}")
+    content = (tmp_path / f"plot.{form}").read_bytes()
+    for text in (f"satreduct {satreduct.__version__}", result.inputs[0].sha256, "opinion"):
+        assert text.encode() in content
+
+
+def test_every_file_of_sets_counts(houses, tmp_path, capsys):
+    (tmp_path / "a").write_text("What we found\ncolor,price\n")
+    (tmp_path / "b").write_text("price,surroundings\n")
+    words = ["--sets", tmp_path / "a", "--sets", tmp_path / "b", "--keep", "pessimistic-lower"]
+    assert main.run(["compare", houses, *map(str, words), "--method", "none", "--format", "json"]) == 0
+    out, err = capsys.readouterr()
+    assert [row["verdict"] for row in json.loads(out)["methods"]] == ["not-preserving", "reduct"]
+    assert "taken for a title" in err
+
+
+def test_an_inconsistent_table_is_called_so_once(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("a,class\nu,p\nu,q\nv,p\n")
+    words = ["--keep", "positive-region", "--keep", "discernibility"]
+    assert main.run(["compare", str(tmp_path / "t.csv"), *words]) == 0
+    assert capsys.readouterr().err.count("the table is inconsistent") == 1

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
@@ -69,7 +70,11 @@ def test_answers_and_verdicts(tmp_path, keep):
         for algorithm in ALGORITHMS:
             found = greedy(system, algorithm=algorithm, ties=algorithm != "elimination", **question)
             assert found.complete
-            assert [set(answer.selection) for answer in found.answers] == expected(case, algorithm, question)
+            answers, wanted = (
+                [frozenset(a.selection) for a in found.answers],
+                expected(case, algorithm, question),
+            )
+            assert answers[0] == wanted[0] and Counter(answers) == Counter(wanted)
             for answer in found.answers:
                 assert answer.verdict == ("reduct" if answer.selection in reducts else "not-minimal")
                 assert answer.reduct in reducts and set(answer.reduct) <= set(answer.selection)
@@ -115,7 +120,7 @@ def test_the_houses(houses):
 
 def test_a_limit_marks_the_list_unless_nothing_is_left(houses):
     two, three = (greedy(houses, ties=True, limit=limit) for limit in (2, 3))
-    assert (len(two.answers), two.complete, two.timed_out) == (2, False, False)
+    assert (len(two.answers), two.complete, two.stopped) == (2, False, "limit")
     assert (len(three.answers), three.complete) == (3, True)
 
 
@@ -125,7 +130,7 @@ def test_time_may_run_out_at_any_point(houses, monkeypatch):
         monkeypatch.setattr(clock, "now", iter(range(10_000)).__next__)
         found = greedy(houses, ties=True, timeout=ticks)
         assert found.answers == whole.answers[: len(found.answers)]
-        assert found.complete != found.timed_out
+        assert found.stopped == (None if found.complete else "timeout")
         assert (found.verdict is None) == (not found.answers)
         lengths.add(len(found.answers))
     assert lengths == {0, 1, 2, 3}
@@ -137,7 +142,8 @@ def test_time_may_run_out_at_any_point(houses, monkeypatch):
         ({"keep": "topology"}, "monotone"),
         ({"algorithm": "jonson"}, "did you mean 'johnson'"),
         ({"algorithm": "elimination", "ties": True}, "--ties"),
-        ({"limit": 0}, "--limit"),
+        ({"limit": "2"}, "--limit"),
+        ({"kep": "topology"}, "did you mean 'keep'"),
         ({"timeout": -1}, "--timeout"),
     ],
 )
@@ -166,3 +172,29 @@ def test_the_command_marks_a_partial_answer(capsys):
     assert "at least 2 answers" in capsys.readouterr().out
     assert run(["greedy", str(HOUSES), "--timeout", "1e-9"]) == 3
     assert "INCOMPLETE" in capsys.readouterr().out
+
+
+def test_johnsons_ties_on_many_hypergraphs(tmp_path):
+    def follow(clauses, selection):
+        counts = Counter(v for clause in clauses if not clause & selection for v in clause)
+        best = [v for v, count in counts.items() if count == max(counts.values())]
+        return set().union(*(follow(clauses, selection | {v}) for v in best)) if best else {selection}
+
+    rng = random.Random("johnson")
+    for _ in range(60):
+        edges = {frozenset(rng.sample("123456789", rng.randint(1, 3))) for _ in range(rng.randint(1, 9))}
+        (tmp_path / "h.dat").write_text("".join(sorted(" ".join(sorted(edge)) + "\n" for edge in edges)))
+        found = greedy(load(tmp_path / "h.dat", format="hypergraph"), algorithm="johnson", ties=True)
+        minimal = [edge for edge in edges if not any(other < edge for other in edges)]
+        assert Counter(frozenset(a.selection) for a in found.answers) == Counter(follow(minimal, frozenset()))
+
+
+def test_johnson_does_not_try_every_order_of_a_large_core(tmp_path):
+    (tmp_path / "h.dat").write_text("".join(f"{v}\n" for v in range(1, 41)) + "41 42\n")
+    found = greedy(load(tmp_path / "h.dat", format="hypergraph"), algorithm="johnson", ties=True, timeout=60)
+    assert (len(found.answers), found.complete) == (2, True)
+
+
+def test_the_heading_has_the_relaxations(capsys):
+    assert run(["greedy", str(HOUSES), "--class", "support", "--epsilon", "0.2"]) == 0
+    assert "pessimistic-lower, class support, up to 1 view may change" in capsys.readouterr().out

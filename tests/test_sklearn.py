@@ -71,6 +71,7 @@ def test_frames_keep_their_names_and_a_column_of_names_is_no_feature(frames):
         ({"cost": [1, 1, 3, 2.5]}, ("x0", "x1")),
         ({"cost": {2: 3}}, ("x3",)),
         ({"radius": {2: 1}, "n_jobs": -1}, ("x3",)),
+        ({"radius": {"x2": 1}}, ("x3",)),
     ],
 )
 def test_features_by_position(options, reduct):
@@ -105,3 +106,17 @@ def test_continuous_numbers():
         ReductSelector().fit(X, X[:, 1] > 0.5)
     with pytest.raises(InputError, match="continuous"):
         ReductSelector().fit(X, X[:, 1])
+
+
+@pytest.mark.parametrize(
+    "options", [{"cost": {" b ": 2}}, {"forbid": " b "}, {"radius": {" b ": 1}}, {"radius": {1: 1}}]
+)
+def test_every_option_takes_a_feature_as_the_frame_names_it(options):
+    X = pandas.DataFrame({"id": ["p", "q"], " b ": [0, 1], "c ": [0, 1]})
+    assert ReductSelector().fit(X, [0, 1]).reduct_ == (" b ",)
+    assert ReductSelector(**options).fit(X, [0, 1]).reduct_ == ("c ",)
+
+
+def test_a_missing_class_is_refused():
+    with pytest.raises(InputError, match="no class"):
+        ReductSelector().fit(PARITY[0], ["p", None, "q", "p"])

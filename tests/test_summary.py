@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import oracle
@@ -125,3 +126,15 @@ def test_a_failed_figure_leaves_the_file(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"satreduct\[plot\]"):
         plots.check(path)
     assert path.read_text() == "before"
+
+
+def test_a_count_of_any_length_shows():
+    huge, small = 10**5000, satreduct.summary(satreduct.example("houses"))
+    result = replace(small, count=huge, sizes={2: huge}, frequencies={"price": huge})
+    assert repr(result).count("100" + ",000" * 1666) == 3
+
+
+def test_a_partial_sheet_does_not_look_like_an_empty_answer(houses, capsys):
+    words = ["summary", houses, "--format", "csv", "--timeout", "0"]
+    assert run(words) == 3 and "\nprice,,\n" in capsys.readouterr().out
+    assert run([*words, "--core"]) == 3 and capsys.readouterr().out == ""

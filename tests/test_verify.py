@@ -12,7 +12,7 @@ import pytest
 
 import satreduct
 from satreduct import InputError, clock, resources
-from satreduct.analysis import verify as module
+from satreduct.analysis.verdicts import judge
 from satreduct.cli.main import run
 from satreduct.engines.options import criterion_of, target_of
 from satreduct.io.sets import parse_set, read_sets
@@ -58,7 +58,7 @@ def check_verdicts(rng, case, system, question):
             assert one.smaller in reducts and set(one.smaller) < set(one.set)
     criterion = criterion_of(system, target_of(system, question))
     for one in result.sets[:3]:
-        alone = module.judge(criterion, system.selection(one.set))
+        alone = judge(criterion, system.selection(one.set))
         assert (alone.verdict, alone.smaller) == (one.verdict, one.smaller)
         if alone.witness:
             check_witness(case, question, alone)
@@ -167,7 +167,7 @@ def test_results_pickle_and_show():
 )
 def test_bad_calls(sets, options, message):
     with pytest.raises(InputError, match=message):
-        module.verify(satreduct.example("houses"), sets, **options)
+        satreduct.verify(satreduct.example("houses"), sets, **options)
 
 
 # Files of sets
@@ -190,7 +190,7 @@ def test_our_lists_read_back(awkward, tmp_path, form, more):
     assert run(["reducts", *words, "--format", form, "-o", str(path)]) == 0
     options = {more[0][2:].replace("-", "_"): int(more[1])} if more else {}
     wanted = satreduct.reducts(system, keep="discernibility", engine="sat", **options)
-    assert list(map(system.names, read_sets(path, system))) == list(wanted)
+    assert list(map(system.names, read_sets(path, system).selections)) == list(wanted)
 
 
 @pytest.mark.parametrize("form", ["text", "json"])
@@ -198,7 +198,7 @@ def test_our_lists_read_back(awkward, tmp_path, form, more):
 def test_greedy_answers_read_back(houses, tmp_path, form, more):
     path, system = tmp_path / "answer", satreduct.example("houses")
     assert run(["greedy", houses, "--format", form, "-o", str(path), *more]) == 0
-    assert list(map(system.names, read_sets(path, system))) == HOUSES[: 3 if more else 1]
+    assert list(map(system.names, read_sets(path, system).selections)) == HOUSES[: 3 if more else 1]
 
 
 @pytest.mark.parametrize("form", ["json", "jsonl", "csv"])
@@ -207,7 +207,7 @@ def test_verdicts_read_back(houses, tmp_path, form):
     assert (
         run(["verify", houses, "--set", "color,price", "--set", "", "--format", form, "-o", str(path)]) == 1
     )
-    assert list(map(system.names, read_sets(path, system))) == [("color", "price"), ()]
+    assert list(map(system.names, read_sets(path, system).selections)) == [("color", "price"), ()]
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_verdicts_read_back(houses, tmp_path, form):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_lists_as_people_write_them(tmp_path, content, encoding):
     (tmp_path / "sets").write_bytes(content.encode(encoding))
-    assert read_sets(tmp_path / "sets", satreduct.example("houses")) == [0b0110, 0b1000]
+    assert read_sets(tmp_path / "sets", satreduct.example("houses")).selections == [0b0110, 0b1000]
 
 
 @pytest.mark.parametrize(
@@ -244,6 +244,12 @@ def test_lists_as_people_write_them(tmp_path, content, encoding):
         ('{"reducts": [["color"], 3]}', "set 2: expected an array"),
         ("Preserved: all\n  {color}\n  {color, pri", "line 3: the set has no closing brace"),
         ("color,price\n1,0\n#N/A,1\n", "line 3: expected 2 cells"),
+        ("prize\ncolor\n", "line 1: unknown covering"),
+        ("colour prize\ncolor\n", "line 1: unknown covering"),
+        ("shared aera\ncolor\n", "line 1: unknown covering"),
+        ("width, height\ncolor\n", "line 1: unknown covering"),
+        ("color, not a name at all\ncolor\n", "line 1: unknown covering"),
+        ("Only a title\n", "line 1: unknown covering"),
         ('{"count": 3}', "expected an array of sets"),
     ],
 )
@@ -269,9 +275,21 @@ def test_one_set(awkward, text, names):
     assert system.names(parse_set(text, system)) == names
 
 
+@pytest.mark.parametrize("title", ["Reducts of the houses, May 2024", "Reducts:", "Table 3: by price;;"])
+@pytest.mark.parametrize("body", ["color,price\n", "size;reduct\n2;color, price\n", "color,price\n1,1\n"])
+def test_a_title_is_passed_over_with_a_notice(tmp_path, title, body):
+    (tmp_path / "sets").write_text(f"{title}\n\n{body}")
+    result = satreduct.verify(satreduct.example("houses"), tmp_path / "sets")
+    assert [one.set for one in result.sets] == [("color", "price")]
+    assert "line 1 is taken for a title" in result.notices[-1]
+
+
 def test_vertices_are_not_taken_for_flags(ring, tmp_path):
     (tmp_path / "sets.csv").write_text("3,4\n1,\n")
-    assert read_sets(tmp_path / "sets.csv", satreduct.load(ring(4)[0], format="hypergraph")) == [0b1100, 1]
+    assert read_sets(tmp_path / "sets.csv", satreduct.load(ring(4)[0], format="hypergraph")).selections == [
+        0b1100,
+        1,
+    ]
 
 
 # The command

@@ -1,15 +1,16 @@
 """What a selection of coverings says about the decision classes, or about any sets of objects."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import compress
+from numbers import Integral
 
 import numpy as np
 
 from satreduct import clock
+from satreduct.analysis.approximations import Approximated, Approximations, Level, Mass, Rough, Surroundings
+from satreduct.analysis.results import Names, check_keywords, filling
 from satreduct.errors import InputError
 from satreduct.model import bits
 from satreduct.model.system import Source, System, find
@@ -20,8 +21,6 @@ from satreduct.theory.neighbourhoods import Neighbourhoods, Space
 from satreduct.theory.sets import Approximation, Objects, as_flags, as_set, union
 from satreduct.theory.topology import Topology
 
-Names = tuple[str, ...]
-
 LIMIT = 100  # focal sets or open sets, unless more are asked for
 _MOST_NAMES = 1 << 26  # objects x classes, since each class's upper approximation may name every object
 
@@ -30,81 +29,6 @@ _FEW_NEIGHBOURHOODS = 120  # objects x coverings
 _FEW_OBJECTS = 20
 _FEW_FEATURES = 6
 _QUICK = 20_000  # objects x the coverings or selections that each is looked up under
-
-
-@dataclass(frozen=True)
-class Rough:
-    """A set's approximations. `accuracy` is |lower| / |upper|, and 1 for the empty set."""
-
-    lower: Names
-    upper: Names
-    boundary: Names
-    accuracy: Fraction
-
-
-@dataclass(frozen=True)
-class Level:
-    """The near-set approximations from r coverings at a time."""
-
-    r: int
-    classical: Rough
-    generalized: Rough
-
-
-@dataclass(frozen=True)
-class Approximated(Rough):
-    """One set. Only the pessimistic model has a `belief` and a `plausibility`."""
-
-    members: Names
-    belief: Fraction | None
-    plausibility: Fraction | None
-    levels: tuple[Level, ...]
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """Around one object: N_c(x) for `each` covering, their `union` and `intersection`, and the smallest
-    open set. `membership` is the share of the intersection that lies in each approximated set.
-    """
-
-    object: str
-    each: dict[str, Names]
-    union: Names
-    intersection: Names
-    smallest_open: Names
-    membership: dict[str, Fraction]
-
-
-@dataclass(frozen=True)
-class Mass:
-    """The heaviest focal sets with their masses, out of `count`."""
-
-    focal: tuple[tuple[Names, Fraction], ...]
-    count: int
-    complete: bool
-
-
-@dataclass(frozen=True)
-class Approximations:
-    """The result of `approximate`. A part that was not computed is None or empty.
-
-    `model` is pessimistic, optimistic, classical or topological. `dependency` is the share of the objects
-    in some class's lower approximation, and `inconsistent` counts the objects whose N_B(x) meets another
-    class. `complete` is false if the timeout cut the levels short.
-    """
-
-    keep: str
-    model: str
-    objects: int
-    selection: Names
-    sets: dict[str, Approximated]
-    dependency: Fraction | None
-    inconsistent: int | None
-    neighbourhoods: tuple[Surroundings, ...]
-    mass: Mass | None
-    open_sets: tuple[Names, ...] | None
-    complete: bool
-    notices: tuple[str, ...]
 
 
 def approximate(
@@ -126,9 +50,12 @@ def approximate(
     `using` selects coverings, and `keep` is the criterion whose approximations are taken. The rest is
     computed unasked only on small systems: the neighbourhoods `around` objects, the `mass` function, and
     the near-set `levels` up to the one given. `open_sets` lists the topology. `limit` bounds the lists of
-    focal and open sets, and `timeout` the seconds spent on levels.
+    focal and open sets. After `timeout` seconds the result holds the parts that were finished.
     """
-    keep = _checked(system, keep, levels=levels, limit=limit, timeout=timeout)
+    check_keywords({}, (), limit=limit, timeout=timeout)
+    if levels is not None and not (isinstance(levels, Integral) and levels >= 0):
+        raise InputError(f"--levels must be a whole number, 0 or more, not {levels!r}")
+    keep = _criterion(system, keep)
     assert isinstance(system, System)
     limit = LIMIT if limit is None else limit
     study = _Study(system, system.everything if using is None else system.selection(using), keep)
@@ -145,44 +72,29 @@ def approximate(
         raise InputError("--mass needs a pessimistic criterion and at least one covering")
     if levels is None:
         levels = width if width <= _FEW_FEATURES and size << width <= _QUICK else 0
-    levels = min(levels, width) if sets else 0
-    reached = study.levels(list(sets.values()), levels, timeout)
-    found = study.approximations(list(sets.values()))
-    dependency = study.dependency()
-    opens = study.open_sets(limit) if open_sets else None
-    notices = [*study.notices(dependency)]
+    result = Approximations(keep, study.model, size, system.names(study.selection), notices=system.notices)
     if not sets:
-        notices.append(
-            "there is no decision, so no classes are approximated; name a set of objects with --of"
-        )
-    if open_sets and opens is None:
-        notices.append(f"the topology has more than {limit:,} open sets, so none is listed; see --limit")
-    return Approximations(
-        keep=keep,
-        model=study.model,
-        objects=size,
-        selection=system.names(study.selection),
-        sets={
-            name: study.approximated(objects, found[j], tuple(level[j] for level in reached))
-            for j, (name, objects) in enumerate(sets.items())
-        },
-        dependency=dependency,
-        inconsistent=study.inconsistent(),
-        neighbourhoods=tuple(study.surroundings(x, sets) for x in shown),
-        mass=study.mass(limit) if mass else None,
-        open_sets=opens,
-        complete=len(reached) == levels,
-        notices=tuple(notices),
-    )
+        result.notices += ("there is no decision, so there are no classes; name a set of objects with --of",)
+    with filling(result, clock.after(timeout)):
+        result.sets = dict(zip(sets, study.approximated(list(sets.values())), strict=True))
+        result.dependency, result.inconsistent = study.dependency(), study.inconsistent()
+        result.notices += tuple(study.notices(result.dependency))
+        for x in shown:
+            result.neighbourhoods.append(study.surroundings(x, sets))
+        result.open_sets = study.open_sets(limit) if open_sets else None
+        if open_sets and result.open_sets is None:
+            result.notices += (f"the topology has more than {limit:,} open sets; --limit lists more",)
+        result.mass = study.mass(limit) if mass else None
+        for level in study.levels(list(sets.values()), min(levels, width) if sets else 0):
+            for approximated, found in zip(result.sets.values(), level, strict=True):
+                approximated.levels.append(found)
+    return result
 
 
-def _checked(system: Source, keep: str | None, **amounts: float | None) -> str:
+def _criterion(system: Source, keep: str | None) -> str:
     """The criterion. Any of them approximates a given set, so none needs a decision here."""
     if isinstance(system, Source) and not isinstance(system, System):
         raise InputError("a hypergraph has no neighbourhoods, so there is nothing to approximate")
-    for name, amount in amounts.items():
-        if amount is not None and not amount >= 0:
-            raise InputError(f"--{name} must be zero or more, not {amount}")
     keep = CRITERIA[0] if keep is None else keep
     if (keep not in CRITERIA or not isinstance(system, System)) and Target.of(system, keep).custom:
         raise InputError(f"{keep} defines views, not approximations; choose from {', '.join(CRITERIA)}")
@@ -279,29 +191,26 @@ class _Study:
             self.names(found.lower), self.names(found.upper), self.names(found.boundary), found.accuracy
         )
 
-    def approximated(self, objects: Objects, found: Approximation, levels: tuple[Level, ...]) -> Approximated:
+    def approximated(self, sets: list[Objects]) -> Iterator[Approximated]:
         evidence = self.model == "pessimistic"
-        return Approximated(
-            **vars(self.rough(found)),
-            members=self.names(objects),
-            belief=probability(self.space, found.lower) if evidence else None,
-            plausibility=probability(self.space, found.upper) if evidence else None,
-            levels=levels,
-        )
+        for objects, found in zip(sets, self.approximations(sets), strict=True):
+            yield Approximated(
+                **vars(self.rough(found)),
+                members=self.names(objects),
+                belief=probability(self.space, found.lower) if evidence else None,
+                plausibility=probability(self.space, found.upper) if evidence else None,
+                levels=[],
+            )
 
-    def levels(self, sets: list[Objects], top: int, timeout: float | None) -> list[list[Level]]:
-        """Each level that is finished in time, for all the sets."""
-        reached = []
+    def levels(self, sets: list[Objects], top: int) -> Iterator[list[Level]]:
+        """Each level in turn, for all the sets."""
         generalized = near.generalized(self.space, self.selection, sets)
-        with suppress(clock.TimeUp), clock.until(clock.after(timeout)):
-            for r in range(1, top + 1):
-                pairs = zip(
-                    near.classical(self.space, self.selection, r, sets), next(generalized), strict=True
-                )
-                reached.append([Level(r, self.rough(old), self.rough(new)) for old, new in pairs])
-        return reached
+        for r in range(1, top + 1):
+            pairs = zip(near.classical(self.space, self.selection, r, sets), next(generalized), strict=True)
+            yield [Level(r, self.rough(old), self.rough(new)) for old, new in pairs]
 
     def surroundings(self, x: int, sets: dict[str, Objects]) -> Surroundings:
+        clock.check()
         joint = self.topology.neighbourhoods
         return Surroundings(
             object=self._objects[x],

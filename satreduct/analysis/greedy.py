@@ -1,23 +1,23 @@
 """Run a heuristic, record its steps, and judge its answer."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from typing import Unpack
 
 from satreduct import clock
+from satreduct.analysis.results import Names, check_keywords, filling, relaxations, shown
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.build import criterion
 from satreduct.engines import learning
 from satreduct.errors import InputError, unknown
+from satreduct.io.escape import braced
 from satreduct.model import bits
 from satreduct.model.system import Source, System
 from satreduct.model.target import Target, TargetOptions
 from satreduct.theory import greedy as theory
 
-Names = tuple[str, ...]
 Amount = Fraction | int
 
 ALGORITHMS = ("belief", "elimination", "quickreduct", "johnson")
@@ -52,9 +52,9 @@ class Answer:
     reduct: Names
 
 
-@dataclass
+@dataclass(repr=False)
 class Greedy:
-    """The result of `greedy`. Its `tolerance` is how many views epsilon allows to change.
+    """The result of `greedy`.
 
     `measure` says what the steps' gains are: significance (the paper's Sig), views (the drop in changed
     views) or clauses (the unhit ones that hold the covering). Algorithm 2 starts from the `core`, given with
@@ -62,23 +62,26 @@ class Greedy:
     selection, and `full_belief` is Σ Bel(D_j) under all coverings.
 
     `answers` holds the answer of the steps, then those of the other ways to break ties if they were asked
-    for. It is empty if the time ran out before the first; `selection` and `verdict` are then None.
+    for. If the run was `stopped` before the first, it is empty, and `selection` and `verdict` are None.
     """
 
     algorithm: str
     keep: str
+    relaxations: Names
     measure: str
-    tolerance: int
     preserved: int | None = None
     core: dict[str, Amount] | None = None
     changed: int | None = None
     belief: Fraction | None = None
     full_belief: Fraction | None = None
-    steps: tuple[Step, ...] = ()
-    answers: tuple[Answer, ...] = ()
-    complete: bool = False
-    timed_out: bool = False
-    notices: tuple[str, ...] = ()
+    steps: list[Step] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    stopped: str | None = None
+    notices: Names = ()
+
+    @property
+    def complete(self) -> bool:
+        return self.stopped is None
 
     @property
     def selection(self) -> Names | None:
@@ -91,6 +94,11 @@ class Greedy:
     @property
     def redundant(self) -> Names | None:
         return self.answers[0].redundant if self.answers else None
+
+    def __repr__(self) -> str:
+        head = ", ".join([f"{self.algorithm}, keeping {self.keep}", *self.relaxations])
+        answers = (f"{braced(answer.selection)}: {answer.verdict}" for answer in self.answers)
+        return shown(head, self.stopped, answers, self.notices)
 
 
 def greedy(
@@ -107,27 +115,23 @@ def greedy(
     belief is the paper's Algorithm 2 and elimination its Algorithm 1. With `ties`, every way to break a
     tie is followed, up to `limit` answers. After `timeout` seconds the result holds what was found so far.
     """
+    check_keywords(target, TargetOptions.__optional_keys__, limit=limit, timeout=timeout)
     question = Target.of(system, **target)
-    _check(question, algorithm, ties, limit, timeout)
+    _check(question, algorithm, ties)
     evidence = question.keep == "pessimistic-lower" and question.only_object is None
     measure = "clauses" if algorithm == "johnson" else "significance" if evidence else "views"
-    result = Greedy(algorithm, question.keep, measure, question.tolerance, timed_out=True)
-    steps: list[Step] = []
-    answers: list[Answer] = []
-    with suppress(clock.TimeUp), clock.until(clock.after(timeout)):
-        run = _Run(criterion(system, question), result, steps)
+    result = Greedy(algorithm, question.keep, relaxations(system, question), measure, notices=system.notices)
+    with filling(result, clock.after(timeout)):
+        run = _Run(criterion(system, question), result)
         for selection in run.selections(ties):
-            if len(answers) == limit:
+            if len(result.answers) == limit:
+                result.stopped = "limit"
                 break
-            answers.append(run.judged(selection))
-        else:
-            result.complete = True
-        result.timed_out = False
-    result.steps, result.answers = tuple(steps), tuple(answers)
+            result.answers.append(run.judged(selection))
     return result
 
 
-def _check(target: Target, algorithm: str, ties: bool, limit: int | None, timeout: float | None) -> None:
+def _check(target: Target, algorithm: str, ties: bool) -> None:
     if algorithm not in ALGORITHMS:
         raise unknown("algorithm", algorithm, ALGORITHMS)
     if not target.monotone:
@@ -137,22 +141,18 @@ def _check(target: Target, algorithm: str, ties: bool, limit: int | None, timeou
         )
     if ties and algorithm == "elimination":
         raise InputError("--ties does not go with elimination, which takes the coverings in order")
-    if limit is not None and limit < 1:
-        raise InputError(f"--limit must be 1 or more, not {limit}")
-    if timeout is not None and not timeout >= 0:
-        raise InputError(f"--timeout must be zero or more, not {timeout}")
 
 
 class _Run:
     """The judge of a heuristic of `theory`. It records as it goes, so that a timeout loses nothing."""
 
-    def __init__(self, criterion: Criterion, result: Greedy, steps: list[Step]) -> None:
+    def __init__(self, criterion: Criterion, result: Greedy) -> None:
         self._criterion = criterion
         self._system = criterion.system
         self._changed = lru_cache(1 << 16)(criterion.changed)
         self._result = result
-        self._steps = steps
-        result.preserved, result.notices = criterion.preserved, criterion.notices
+        result.preserved = criterion.preserved
+        result.notices += criterion.notices
         result.full_belief = self._belief(self._system.everything)
 
     def changed(self, selection: int) -> int:
@@ -216,7 +216,9 @@ class _Run:
         coverings = self._system.coverings
         named = {coverings[other]: gain for other, gain in gains.items()}
         changed, belief = self.changed(selection), self._belief(selection)
-        self._steps.append(Step(action, coverings[c], named, self._system.names(tied), changed, belief))
+        self._result.steps.append(
+            Step(action, coverings[c], named, self._system.names(tied), changed, belief)
+        )
 
     def _belief(self, selection: int) -> Fraction | None:
         """Σ Bel(D_j). The lower approximations hold the preserved objects and those with a changed view,

@@ -9,6 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from satreduct import clock
+from satreduct.analysis.results import SHOWN, Names, digits, relaxations, shown
 from satreduct.engines.enumeration import Enumeration, Progress
 from satreduct.engines.options import FilterOptions, RunOptions
 from satreduct.engines.run import Run
@@ -16,9 +17,6 @@ from satreduct.errors import IncompleteError, InputError
 from satreduct.io import escape
 from satreduct.model import bits
 from satreduct.model.system import Source
-
-Names = tuple[str, ...]
-SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +29,7 @@ class Summary:
     """
 
     keep: str
+    relaxations: Names
     objects: int
     coverings: Names
     preserved: int | None
@@ -39,7 +38,7 @@ class Summary:
     complete: bool
     stopped: str | None
     engine: str
-    notices: tuple[str, ...]
+    notices: Names
     core: Names | None = None
     unused: Names | None = None
     sizes: dict[int, int] | None = None
@@ -59,22 +58,23 @@ class Summary:
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draw the sizes and frequencies into a pdf, svg, png or eps file."""
-        from satreduct.analysis import plots
+        from satreduct.analysis.summary_plot import draw
 
-        plots.summary(self, path)
+        draw(self, path)
 
     def __repr__(self) -> str:
-        head = f"{self.count:,} {self.keep} reduct{'s' * (self.count != 1)}{', filtered' * self.filtered}"
-        lines = [head if self.complete else f"at least {head}, INCOMPLETE ({self.stopped})"]
+        head = f"{'at least ' * (not self.complete)}{digits(self.count)} {self.keep} reduct"
+        head = ", ".join([head + "s" * (self.count != 1), *self.relaxations, *["filtered"] * self.filtered])
+        lines = []
         if self.sizes and self.core is not None:
-            ranking = [f"{escape.listed(name)}: {many:,}" for name, many in self.ranking()[: SHOWN + 1]]
+            ranking = [f"{escape.listed(name)}: {digits(many)}" for name, many in self.ranking()[: SHOWN + 1]]
             ranking[SHOWN:] = ["..."] * (len(ranking) > SHOWN)
-            lines += [
-                f"  core: {escape.braced(self.core)}",
-                "  by size: " + ", ".join(f"{size}: {many:,}" for size, many in self.sizes.items()),
-                "  by covering: " + ", ".join(ranking),
+            lines = [
+                f"core: {escape.braced(self.core)}",
+                "by size: " + ", ".join(f"{size}: {digits(many)}" for size, many in self.sizes.items()),
+                "by covering: " + ", ".join(ranking),
             ]
-        return "\n".join(map(escape.terminal, [*lines, *(f"notice: {notice}" for notice in self.notices)]))
+        return shown(head, self.stopped, lines, self.notices)
 
 
 def summary(system: Source, **options: Unpack[RunOptions]) -> Summary:
@@ -87,6 +87,7 @@ def summarise(run: Run) -> Summary:
     system, tally = run.system, run.tally
     result = Summary(
         run.target.keep,
+        relaxations(system, run.target),
         len(system.objects),
         system.coverings,
         run.preserved,

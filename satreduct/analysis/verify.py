@@ -2,66 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
-from operator import or_
 from typing import Unpack
 
 from satreduct import clock
 from satreduct.analysis import proof as proofs
-from satreduct.criteria import base
+from satreduct.analysis.results import Names, check_keywords, filling, relaxations, shown
+from satreduct.analysis.verdicts import VERDICTS, Judgement, judge_all
 from satreduct.criteria.base import Criterion
-from satreduct.engines import learning
 from satreduct.engines.base import Bounds
 from satreduct.engines.enumeration import Enumeration, Progress
+from satreduct.engines.options import target_of
 from satreduct.engines.run import Run
-from satreduct.errors import InputError, unknown
-from satreduct.io.escape import braced, terminal
-from satreduct.io.sets import read_sets
+from satreduct.errors import InputError
+from satreduct.io.escape import braced
+from satreduct.io.sets import Claims, read_sets
 from satreduct.model import bits
-from satreduct.model.system import Source, System
+from satreduct.model.system import Source
 from satreduct.model.target import TargetOptions
-
-Names = tuple[str, ...]
-VERDICTS = ("reduct", "not-minimal", "not-preserving")
-SHOWN = 20
-REMEMBERED = 1 << 14  # clauses, of a criterion that is not complete
 
 
 class VerifyOptions(TargetOptions, total=False):
     engine: str
     jobs: int | None
     timeout: float | None
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A place where the view of `object` is not the one under all coverings.
-
-    The views differ at a `class_`, at an `other` object or, under a user's criterion, at a `value`. In a
-    hypergraph the object is a clause that is not hit. Adding any one covering of `mend` restores the view
-    at that place. Under a tolerance, `changed` says how many objects have a changed view.
-    """
-
-    object: str
-    class_: str | None
-    other: str | None
-    value: str | None
-    mend: Names
-    changed: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    """The `verdict` is reduct, not-minimal with a `smaller` reduct in the set, or not-preserving with a
-    `witness`.
-    """
-
-    set: Names
-    verdict: str
-    witness: Witness | None = None
-    smaller: Names | None = None
 
 
 @dataclass(repr=False)
@@ -74,6 +39,7 @@ class Verification:
     """
 
     keep: str
+    relaxations: Names
     claimed: int
     preserved: int | None = None
     sets: list[Judgement] = field(default_factory=list)
@@ -82,7 +48,7 @@ class Verification:
     shortest: Names | None = None
     proof: tuple[str, str] | None = None
     stopped: str | None = None
-    notices: tuple[str, ...] = ()
+    notices: Names = ()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -102,15 +68,13 @@ class Verification:
     def __repr__(self) -> str:
         outcome = {True: "every claim holds", False: "a claim is FALSE", None: "no verdict"}[self.holds]
         lines = [
-            f"{self.keep}: {outcome}{f', INCOMPLETE ({self.stopped})' if self.stopped else ''}",
-            *(f"  {braced(one.set)}: {one.verdict}" for one in self.sets[:SHOWN]),
-            len(self.sets) > SHOWN and f"  ... and {len(self.sets) - SHOWN:,} more",
             self.complete and "no reduct is missing",
             self.missing is not None and f"missing: {braced(self.missing)}",
             self.shortest is not None and f"a shortest reduct: {braced(self.shortest)}",
-            *(f"notice: {notice}" for notice in self.notices),
+            *(f"{braced(one.set)}: {one.verdict}" for one in self.sets),
         ]
-        return "\n".join(terminal(str(line)) for line in lines if line)
+        head = f"{', '.join([self.keep, *self.relaxations])}: {outcome}"
+        return shown(head, self.stopped, map(str, filter(None, lines)), self.notices)
 
 
 def verify(
@@ -128,19 +92,21 @@ def verify(
     certificate. `shortest` asks for a reduct of least size, to compare with. The other keywords are those of
     `reducts`: `keep`, `class_`, `object`, `epsilon`, `engine`, `jobs` and `timeout`.
     """
-    verifier = Verifier(system, _selections(system, sets), complete, shortest, proof, **options)
-    verifier.work()
-    return verifier.result
+    check_keywords(options, VerifyOptions.__optional_keys__)
+    target_of(system, options)  # Refuses what is no system, before any name is looked up in it.
+    claims = read_sets(sets, system) if isinstance(sets, str | os.PathLike) else Claims(_named(system, sets))
+    verifier = Verifier(system, claims.selections, complete, shortest, proof, **options)
+    verifier.result.notices += claims.notices
+    return verifier.work()
 
 
-def _selections(system: Source, sets: Iterable[Iterable[str]] | str | os.PathLike[str]) -> Iterator[int]:
-    if isinstance(sets, str | os.PathLike):
-        yield from read_sets(sets, system)
-        return
+def _named(system: Source, sets: Iterable[Iterable[str]]) -> list[int]:
+    found = []
     for names in sets:
         if isinstance(names, str) or not isinstance(names, Iterable):
             raise InputError(f'each set is a collection of names, as in [["a", "b"]], not {names!r}')
-        yield system.selection(names)
+        found.append(system.selection(names))
+    return found
 
 
 class Verifier:
@@ -155,8 +121,6 @@ class Verifier:
         proof: str | os.PathLike[str] | None = None,
         **options: Unpack[VerifyOptions],
     ) -> None:
-        for name in options.keys() - VerifyOptions.__optional_keys__:
-            raise unknown("keyword", name, sorted(VerifyOptions.__optional_keys__))
         self.run = run = Run(system, "count", shortest=shortest, limit=0, **options)
         self._selections = list(selections)
         self._complete, self._shortest, self._proof = complete or proof is not None, shortest, proof
@@ -164,19 +128,19 @@ class Verifier:
             proofs.prepare(proof, run.target)
         self.stage = "judging"
         self.result = Verification(
-            run.target.keep, len(self._selections), run.preserved, notices=(*system.notices, *run.notices)
+            run.target.keep,
+            relaxations(system, run.target),
+            len(self._selections),
+            run.preserved,
+            notices=(*system.notices, *run.notices),
         )
 
-    def work(self) -> None:
-        self.result.stopped = "interrupt"
-        try:
-            with clock.until(self.run.deadline):
-                if self.run.criterion is None:
-                    raise clock.TimeUp
-                self._settle(self.run.criterion)
-            self.result.stopped = None
-        except clock.TimeUp:
-            self.result.stopped = "timeout"
+    def work(self) -> Verification:
+        with filling(self.result, self.run.deadline):
+            if self.run.criterion is None:
+                raise clock.TimeUp
+            self._settle(self.run.criterion)
+        return self.result
 
     def _settle(self, criterion: Criterion) -> None:
         result, system = self.result, criterion.system
@@ -209,100 +173,3 @@ class Verifier:
         for found in Enumeration(self.run.criterion, Bounds(), "list", self.run.means, need, Progress()):
             clock.check()
             yield from bits.to_ints(found[:need])
-
-
-def judge(criterion: Criterion, selection: int) -> Judgement:
-    """One verdict, from the criterion alone: it needs no list of reducts."""
-    if not criterion.preserves(selection):
-        found = criterion.witness(selection)
-        assert found is not None
-        changed = criterion.changed(selection) if criterion.target.tolerance else None
-        return _failing(criterion, selection, _named(criterion.system, found, changed))
-    reduct = criterion.shrink(selection)
-    while not criterion.target.monotone and (less := learning.smaller(criterion, reduct, reduct)) is not None:
-        reduct = less
-    return _preserving(criterion, selection, reduct)
-
-
-def judge_all(criterion: Criterion, selections: Sequence[int]) -> Iterator[Judgement]:
-    """`judge` for many. Once asking the criterion has cost as much as its clauses would, they take over."""
-    by_clauses = criterion.target.monotone and not criterion.target.tolerance
-    memory, spent = _Memory(criterion), 0.0
-    for done, selection in enumerate(selections, 1):
-        clock.check()
-        started = clock.now()
-        judgement = memory.judge(selection) if by_clauses else judge(criterion, selection)
-        spent += clock.now() - started
-        yield judgement
-        if by_clauses and not memory.whole and done < len(selections):
-            criterion.finish(min(spent, spent / done * (len(selections) - done)))
-            memory = _Memory(criterion) if criterion.complete else memory
-
-
-class _Memory:
-    """Clauses that spare questions to the criterion: all of them if it is complete, else its answers so far.
-
-    Bit i of `hits[c]` says that covering c is in clause i, and `clauses` has the bits of them all.
-    """
-
-    def __init__(self, criterion: Criterion) -> None:
-        self.criterion, self.whole = criterion, criterion.complete
-        masks = criterion.known.masks if self.whole else criterion.known.masks[:0]
-        self.clauses = (1 << len(masks)) - 1
-        self.hits = bits.to_ints(bits.pack(bits.unpack(masks, criterion.system.width).T))
-        self.witnesses: dict[int, Witness] = {}
-
-    def judge(self, selection: int) -> Judgement:
-        members, hits = bits.members(selection), self.hits
-        before = list(accumulate(map(hits.__getitem__, members), or_, initial=0))
-        if unhit := before.pop() ^ self.clauses:
-            first = (unhit & -unhit).bit_length()
-            witness = self.witnesses.get(first) or self._ask(selection)
-            assert witness is not None
-            return _failing(self.criterion, selection, self.witnesses.setdefault(first, witness))
-        if not self.whole and (witness := self._ask(selection)):
-            return _failing(self.criterion, selection, witness)
-        reduct, after = selection, 0
-        for c in reversed(members):
-            if before.pop() | after == self.clauses and (self.whole or not self._ask(reduct ^ 1 << c)):
-                reduct ^= 1 << c
-            else:
-                after |= hits[c]
-        return _preserving(self.criterion, selection, reduct)
-
-    def _ask(self, selection: int) -> Witness | None:
-        """The coverings that would mend a failure are a clause."""
-        found = self.criterion.witness(selection)
-        if found is None:
-            return None
-        witness = _named(self.criterion.system, found)
-        if not self.whole and len(self.witnesses) < REMEMBERED:
-            bit = self.clauses + 1
-            self.clauses |= bit
-            self.witnesses[bit.bit_length()] = witness
-            for c in bits.members(found.mend):
-                self.hits[c] |= bit
-        return witness
-
-
-def _failing(criterion: Criterion, selection: int, witness: Witness) -> Judgement:
-    return Judgement(criterion.system.names(selection), "not-preserving", witness)
-
-
-def _preserving(criterion: Criterion, selection: int, reduct: int) -> Judgement:
-    names = criterion.system.names
-    if reduct == selection:
-        return Judgement(names(selection), "reduct")
-    return Judgement(names(selection), "not-minimal", smaller=names(reduct))
-
-
-def _named(system: Source, found: base.Witness, changed: int | None = None) -> Witness:
-    classes = system.classes if isinstance(system, System) else ()
-    return Witness(
-        system.objects[found.x],
-        None if found.at_class is None else classes[found.at_class],
-        None if found.at_object is None else system.objects[found.at_object],
-        found.value,
-        system.names(found.mend),
-        changed,
-    )

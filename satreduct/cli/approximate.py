@@ -1,17 +1,17 @@
 """The `approximate` command."""
 
-from __future__ import annotations
-
 import csv
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from satreduct.cli import console, inputs, options
-from satreduct.cli.layout import abridged, amount, as_json, paragraphs, plural, table
+from satreduct import clock
+from satreduct.analysis.approximate import approximate
+from satreduct.analysis.approximations import Approximated, Approximations, Rough, Surroundings
+from satreduct.cli import console, inputs, options, partial, running
+from satreduct.cli.layout import abridged, amount, as_json, decimal
 from satreduct.io.escape import listed
-
-if TYPE_CHECKING:
-    from satreduct.analysis.approximate import Approximated, Approximations, Rough, Surroundings
+from satreduct.io.report import lined_up, paragraphs
+from satreduct.io.sets import parse_set
+from satreduct.model.names import counted
 
 SUMMARY = "show neighbourhoods, approximations, belief, accuracy and near-set levels"
 EXAMPLE = "satreduct approximate data/houses.csv --using price,surroundings"
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_file(parser)
     add = parser.add_argument_group("what to approximate").add_argument
     add("--keep", metavar="CRITERION", help="whose approximations to take (default: pessimistic-lower)")
-    add("--using", metavar="A,B", type=_names, help="the selection of coverings (default: all)")
+    add("--using", metavar="A,B", help="the selection of coverings (default: all)")
     add("--class", dest="class_", metavar="J", help="this class only (default: every class)")
     add("--of", metavar="X,Y", type=_names, action="append", help="a set of objects instead; repeats")
     add = parser.add_argument_group(
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=options.natural,
         help="the most focal sets or open sets to list (default: 100)",
     )
-    add("--timeout", metavar="SECONDS", type=float, help="the most time to spend on levels")
+    add("--timeout", metavar="SECONDS", type=float, help="stop after this time, with status 3")
     inputs.add_input(parser)
     options.add_output(parser, ("text", "json"))
 
@@ -54,29 +54,39 @@ def _names(text: str) -> list[str]:
 
 
 def run(args: Namespace) -> int:
-    from satreduct.analysis.approximate import approximate
-
+    started = clock.now()
+    system = console.read(args)
     several = args.of and len(args.of) > 1
-    result = approximate(
-        console.read(args),
-        {f"X{k}": names for k, names in enumerate(args.of, 1)} if several else args.of and args.of[0],
-        using=args.using,
-        keep=args.keep,
-        class_=args.class_,
-        around=args.around,
-        mass=args.mass,
-        levels=args.levels,
-        open_sets=args.open_sets,
-        limit=args.limit,
-        timeout=args.timeout,
-    )
-    console.notify(result.notices)
-    console.write(args, as_json(result) if args.format == "json" else _text(result, args.using is None))
-    return 0 if result.complete else 3
+
+    def work() -> Approximations:
+        return approximate(
+            system,
+            {f"X{k}": names for k, names in enumerate(args.of, 1)} if several else args.of and args.of[0],
+            using=None if args.using is None else system.names(parse_set(args.using, system)),
+            keep=args.keep,
+            class_=args.class_,
+            around=args.around,
+            mass=args.mass,
+            levels=args.levels,
+            open_sets=args.open_sets,
+            limit=args.limit,
+            timeout=running.remaining(args.timeout, started),
+        )
+
+    with console.output(args) as stream:
+        result = partial.outcome(args, work, lambda: "approximating")
+        console.notify(result.notices[len(system.notices) :])
+        if args.format == "json":
+            stream.write(as_json(vars(result) | {"complete": result.complete}).encode())
+        else:
+            stream.write(_text(result, args.using is None).encode())
+    if result.stopped and (args.output or args.format != "text"):
+        console.say(partial.incomplete(result.stopped))
+    return running.STATUS[result.stopped]
 
 
 def _text(result: Approximations, whole: bool) -> str:
-    size = plural(result.objects, "object")
+    size = counted(result.objects, "object")
     using = f"all coverings ({len(result.selection):,})" if whole else abridged(result.selection)
     return paragraphs(
         [f"{result.model.capitalize()} approximations over {size}, using {using}."],
@@ -87,6 +97,7 @@ def _text(result: Approximations, whole: bool) -> str:
         _mass(result),
         _open_sets(result),
         _levels(result),
+        [f"{partial.incomplete(result.stopped)}: the rest is missing."] if result.stopped else [],
     )
 
 
@@ -96,7 +107,7 @@ def _set(name: str, found: Approximated, model: str) -> list[str]:
     figures = {"accuracy": found.accuracy, "belief": found.belief, "plausibility": found.plausibility}
     rows = [[label, abridged(names)] for label, names in sets.items()]
     rows += [[label, amount(value)] for label, value in figures.items() if value is not None]
-    return [f"{listed(name)} = {abridged(found.members)}", *table(rows)]
+    return [f"{listed(name)} = {abridged(found.members)}", *lined_up(rows)]
 
 
 def _decision(result: Approximations) -> list[str]:
@@ -105,7 +116,7 @@ def _decision(result: Approximations) -> list[str]:
     lines = [f"Dependency degree: {amount(result.dependency)}"]
     if result.inconsistent:
         lines.append(
-            f"Inconsistent: for {plural(result.inconsistent, 'object')} the neighbourhood meets another "
+            f"Inconsistent: for {counted(result.inconsistent, 'object')} the neighbourhood meets another "
             "class, so the classical criteria may differ."
         )
     elif result.inconsistent == 0:
@@ -119,9 +130,9 @@ def _neighbourhoods(result: Approximations) -> list[str]:
         return []
     cells = [(listed(around.object), _cells(around, result.model)) for around in result.neighbourhoods]
     header = ["", *(label for label, _ in cells[0][1])]
-    lines = table([header, *([name, *(text for _, text in row)] for name, row in cells)])
+    lines = lined_up([header, *([name, *(text for _, text in row)] for name, row in cells)])
     if max(map(len, lines)) > _LINE:
-        lines = table([["" if k else name, *cell] for name, row in cells for k, cell in enumerate(row)])
+        lines = lined_up([["" if k else name, *cell] for name, row in cells for k, cell in enumerate(row)])
     return ["Neighbourhoods", *lines]
 
 
@@ -140,7 +151,7 @@ def _memberships(result: Approximations) -> list[str]:
     if result.model != "classical" or not result.neighbourhoods or not result.sets:
         return []
     rows = [[listed(near.object), *map(amount, near.membership.values())] for near in result.neighbourhoods]
-    return ["Rough membership", *table([["", *map(listed, result.sets)], *rows])]
+    return ["Rough membership", *lined_up([["", *map(listed, result.sets)], *rows])]
 
 
 def _mass(result: Approximations) -> list[str]:
@@ -148,11 +159,11 @@ def _mass(result: Approximations) -> list[str]:
         return []
     focal, count = result.mass.focal, result.mass.count
     extent = (
-        plural(count, "focal set")
+        counted(count, "focal set")
         if result.mass.complete
         else f"the heaviest {len(focal):,} of {count:,} focal sets"
     )
-    return [f"Mass: {extent}", *table([[amount(share), abridged(names)] for names, share in focal])]
+    return [f"Mass: {extent}", *lined_up([[amount(share), abridged(names)] for names, share in focal])]
 
 
 def _open_sets(result: Approximations) -> list[str]:
@@ -160,7 +171,7 @@ def _open_sets(result: Approximations) -> list[str]:
         return []
     return [
         f"Topology: {len(result.open_sets):,} open sets",
-        *table([[abridged(o)] for o in result.open_sets]),
+        *lined_up([[abridged(o)] for o in result.open_sets]),
     ]
 
 
@@ -176,11 +187,10 @@ def _levels(result: Approximations) -> list[str]:
         for level in found.levels
     ]
     header = ["", "r", "classical", "generalized"]
-    lines = (
-        ["Near-set accuracy (lower/upper), r coverings at a time", *table([header, *rows])] if rows else []
+    return (
+        ["Near-set accuracy (lower/upper), r coverings at a time", *lined_up([header, *rows])] if rows else []
     )
-    return lines if result.complete else [*lines, "INCOMPLETE: the time ran out before the last level."]
 
 
 def _ratio(found: Rough) -> str:
-    return f"{len(found.lower)}/{len(found.upper)} = {float(found.accuracy):.3f}"
+    return f"{len(found.lower)}/{len(found.upper)} = {decimal(found.accuracy)}"

@@ -1,13 +1,15 @@
-import os
+"""The `compare` command."""
+
 from argparse import ArgumentParser, Namespace
 from collections import deque
 
 from satreduct.analysis import plots
-from satreduct.analysis.compare import Comparison, Interrupted, compare
+from satreduct.analysis.compare import Comparison, compare
 from satreduct.analysis.compare.result import FORMATS
 from satreduct.analysis.compare.survey import TIMEOUT
 from satreduct.analysis.greedy import ALGORITHMS
-from satreduct.cli import console, inputs, options, running
+from satreduct.analysis.results import Interrupted
+from satreduct.cli import console, inputs, options, partial, running
 from satreduct.errors import InputError
 from satreduct.io import escape
 from satreduct.model.target import CRITERIA, DECISION_FREE, Target
@@ -28,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", action="append", choices=(*ALGORITHMS, "none"), metavar="NAME", help=methods)
     add("--no-ties", action="store_true", help="do not follow the ties of belief, which is Algorithm 2")
     add("--set", action="append", default=[], metavar="A,B", help="a set of your own (repeats)")
-    add("--sets", metavar="FILE", help="a file of them; {table} stands for each table's name")
+    add("--sets", action="append", metavar="FILE", help="a file of them; {table} is a table's name (repeats)")
     add = parser.add_argument_group("how to run").add_argument
     add(
         "--timeout",
@@ -51,8 +53,8 @@ def run(args: Namespace) -> int:
             result = _compare(args)
             stream.write(result.render(args.format).encode())
     except Interrupted as stop:
-        result = stop.comparison
-        if args.output and os.path.isfile(args.output):
+        result = stop.result
+        if partial.would_replace(args):
             console.say(f"{args.output} is left as it was; the finished rows follow")
             args.output = None
         console.write(args, result.render(args.format))
@@ -90,7 +92,8 @@ def _compare(args: Namespace) -> Comparison:
 def _account(result: Comparison) -> None:
     for row in result.inputs:
         console.say(f"{row.table}: {row.account}")
-        console.notify(row.notices)
+        telling = (exact for exact in result.criteria if exact.table == row.table and not exact.vacuous)
+        console.notify(dict.fromkeys([*row.notices, *(text for exact in telling for text in exact.notices)]))
     if vacuous := sum(bool(row.vacuous) for row in result.criteria):
         console.notify(
             [

@@ -1,16 +1,14 @@
 """The `greedy` command."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from satreduct.cli import console, inputs, options
-from satreduct.cli.layout import abridged, amount, as_json, paragraphs, plural, table
-from satreduct.io.escape import braced, listed
-
-if TYPE_CHECKING:
-    from satreduct.analysis.greedy import Greedy, Step
+from satreduct import clock
+from satreduct.analysis.greedy import Greedy, Step, greedy
+from satreduct.cli import console, inputs, options, partial, running
+from satreduct.cli.layout import abridged, amount, as_json
+from satreduct.io.escape import braced, listed, terminal
+from satreduct.io.report import lined_up, paragraphs
+from satreduct.model.names import counted
 
 SUMMARY = "run a heuristic, show its steps and judge its answer"
 EXAMPLE = "satreduct greedy data/houses.csv --ties"
@@ -48,31 +46,42 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from satreduct.analysis.greedy import greedy
+    started = clock.now()
+    system = console.read(args)
 
-    result = greedy(
-        console.read(args),
-        algorithm=args.algorithm,
-        ties=args.ties,
-        limit=args.limit,
-        timeout=args.timeout,
-        **options.target_options(args),
-    )
-    console.notify(result.notices)
+    def work() -> Greedy:
+        return greedy(
+            system,
+            algorithm=args.algorithm,
+            ties=args.ties,
+            limit=args.limit,
+            timeout=running.remaining(args.timeout, started),
+            **options.target_options(args),
+        )
+
+    with console.output(args) as stream:
+        result = partial.outcome(args, work, lambda: f"running {_TITLES[args.algorithm]}")
+        console.notify(result.notices[len(system.notices) :])
+        stream.write(_document(result, args).encode())
+    if result.stopped and (args.output or args.format != "text"):
+        console.say(partial.incomplete(result.stopped))
+    return running.STATUS[result.stopped]
+
+
+def _document(result: Greedy, args: Namespace) -> str:
     if args.format == "json":
-        first = {"selection": result.selection, "verdict": result.verdict, "redundant": result.redundant}
-        console.write(args, as_json(first | vars(result)))
-    else:
-        others = _ties(result) if args.ties and result.answers else []
-        console.write(args, paragraphs(_heading(result), _steps(result), _verdict(result), others))
-    return 3 if result.timed_out else 0
+        derived = {name: getattr(result, name) for name in ("selection", "verdict", "redundant", "complete")}
+        return as_json(derived | vars(result))
+    others = _ties(result) if args.ties and result.answers else []
+    return paragraphs(_heading(result), _steps(result), _verdict(result), others)
 
 
 def _heading(result: Greedy) -> list[str]:
-    held = "" if result.preserved is None else f" ({plural(result.preserved, 'object')} in the approximation)"
-    lines = [f"{_TITLES[result.algorithm]}, keeping {result.keep}{held}."]
-    if result.tolerance:
-        lines.append(f"Up to {plural(result.tolerance, 'view')} may change.")
+    held = (
+        "" if result.preserved is None else f" ({counted(result.preserved, 'object')} in the approximation)"
+    )
+    kept = terminal(", ".join([result.keep, *result.relaxations]))
+    lines = [f"{_TITLES[result.algorithm]}, keeping {kept}{held}."]
     if result.algorithm != "elimination":
         lines.append(_MEASURES[result.measure][1])
     if result.full_belief is not None:
@@ -93,10 +102,10 @@ def _steps(result: Greedy) -> list[str]:
     rows += [_row(step) for step in result.steps if not (hidden and step.action == "remove")]
     if eliminating:
         rows[0][3:5] = "belief without it", "changed views without it"
-    lines = table(list(zip(*(cells for cells in zip(*rows, strict=True) if any(cells[1:])), strict=True)))
+    lines = lined_up(list(zip(*(cells for cells in zip(*rows, strict=True) if any(cells[1:])), strict=True)))
     if hidden:
         lines.append(
-            f"  Not shown: {plural(sum(step.action == 'remove' for step in result.steps), 'removal')}."
+            f"  Not shown: {counted(sum(step.action == 'remove' for step in result.steps), 'removal')}."
         )
     return lines
 
@@ -113,10 +122,10 @@ def _row(step: Step) -> list[str]:
 
 
 def _verdict(result: Greedy) -> list[str]:
-    if not result.answers:
-        return ["INCOMPLETE: the time ran out before there was a judged answer."]
+    if result.stopped and not result.answers:
+        return [f"{partial.incomplete(result.stopped)}: there is no answer yet."]
     answer = result.answers[0]
-    lines = [f"Answer: {braced(answer.selection)}, {plural(len(answer.selection), 'covering')}."]
+    lines = [f"Answer: {braced(answer.selection)}, {counted(len(answer.selection), 'covering')}."]
     if not answer.redundant:
         return [*lines, "It is a reduct."]
     spare = (
@@ -129,11 +138,11 @@ def _verdict(result: Greedy) -> list[str]:
 
 def _ties(result: Greedy) -> list[str]:
     count, wrong = len(result.answers), sum(bool(answer.redundant) for answer in result.answers)
-    reach = f"The ties reach {'' if result.complete else 'at least '}{plural(count, 'answer')}"
+    reach = f"The ties reach {'' if result.complete else 'at least '}{counted(count, 'answer')}"
     lines = [f"{reach}, {wrong:,} of them not minimal:"]
     for answer in result.answers:
         verdict = f"not minimal, redundant: {braced(answer.redundant)}" if answer.redundant else "reduct"
         lines.append(f"  {braced(answer.selection)}  {verdict}")
-    if not result.complete:
-        lines.append(f"INCOMPLETE: the {'time ran out' if result.timed_out else 'limit was reached'}.")
+    if result.stopped:
+        lines.append(f"{partial.incomplete(result.stopped)}.")
     return lines

@@ -19,21 +19,15 @@ def abridged(names: Sequence[str], most: int = MOST_NAMES) -> str:
 
 def amount(value: Fraction | int) -> str:
     """An exact number, with its decimal value if it is a fraction."""
-    return f"{int(value):,}" if value.denominator == 1 else f"{value} = {float(value):.3f}"
+    return f"{int(value):,}" if value.denominator == 1 else f"{value} = {decimal(value)}"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Indented lines whose cells line up."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
-
-
-def paragraphs(*parts: Sequence[str]) -> str:
-    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
+def decimal(value: Fraction | int) -> str:
+    """Three places, or as many as keep a fraction from looking like a whole number."""
+    places = 3
+    while value.denominator > 1 and round(Fraction(value), places).denominator == 1:
+        places += 1
+    return f"{float(round(Fraction(value), places)):.{places}f}"
 
 
 def as_json(result: object) -> str:

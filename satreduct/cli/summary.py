@@ -1,18 +1,19 @@
 """The `summary` command."""
 
-import csv
-import io
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from fractions import Fraction
 
 from satreduct.analysis import plots
 from satreduct.analysis.summary import Summary, core_of, filtered, summarise
-from satreduct.cli import console, inputs, options, running
-from satreduct.cli.layout import abridged, as_json, paragraphs, plural
-from satreduct.cli.listing import CAUSES, question
+from satreduct.cli import console, inputs, options, partial, running
+from satreduct.cli.layout import abridged, as_json
+from satreduct.cli.listing import question
 from satreduct.engines.run import Run
 from satreduct.errors import IncompleteError, InputError
-from satreduct.io.escape import braced, listed, spreadsheet
+from satreduct.io.escape import braced, listed
+from satreduct.io.report import as_csv, lined_up, paragraphs, share
+from satreduct.model.names import counted
 
 SUMMARY = "count, core, sizes, and how often each covering occurs"
 EXAMPLE = "satreduct summary data/wine.csv --keep positive-region --bins 3 --plot wine.pdf"
@@ -58,13 +59,13 @@ def _core(job: Run, args: Namespace) -> str:
         text = "No reduct passes the filters." if core is None else _core_line(core, filtered(job))
     except IncompleteError:
         core, job.stopped = None, "timeout"
-        text = f"INCOMPLETE ({CAUSES['timeout']}): the core is not known."
+        text = f"{partial.incomplete('timeout')}: the core is not known."
     if args.format == "text":
         return paragraphs([*question(job), text])
     if core is None:
         console.say(text)
-    if args.format == "csv":
-        return _sheet(["covering"], ([spreadsheet(name)] for name in core or ()))
+    if args.format == "csv":  # A header alone would say that the core is empty.
+        return "" if job.stopped else as_csv(["covering"], ([name] for name in core or ()))
     head = {"keep": job.target.keep, "preserved": job.preserved, "filtered": filtered(job)}
     return as_json(head | {"complete": not job.stopped, "stopped": job.stopped, "core": core})
 
@@ -74,27 +75,21 @@ def _figures(job: Run, args: Namespace) -> str:
         with running.ticking(lambda: running.status(job)):
             job.finish()
     except KeyboardInterrupt:
-        if args.output:
+        if partial.would_replace(args):
             raise
         job.stopped, job.complete = "interrupt", False
     result = summarise(job)
+    if result.stopped and (args.output or args.format != "text"):
+        console.say(_headline(result)[0])
     if args.format == "text":
         return paragraphs([*question(job), *_headline(result)], _sizes(result), _frequencies(result))
-    if not result.complete:
-        console.say(_headline(result)[0])
     if args.format == "json":
         return as_json(vars(result) | {"mean_size": result.mean_size})
-    rows = (result.frequencies or {}).items()
-    return _sheet(
-        ["covering", "reducts", "share"],
-        ([spreadsheet(name), many, many / (result.count or 1)] for name, many in rows),
-    )
-
-
-def _sheet(header: list[str], rows: Iterable[Sequence[object]]) -> str:
-    sheet = io.StringIO()
-    csv.writer(sheet, lineterminator="\n").writerows([header, *rows])
-    return sheet.getvalue()
+    header = ["covering", "reducts", "share"]
+    if result.frequencies is None:
+        return as_csv(header, ([name, None, None] for name in result.coverings))
+    rows = result.frequencies.items()
+    return as_csv(header, ([name, many, many / (result.count or 1)] for name, many in rows))
 
 
 def _core_line(core: Sequence[str], some: bool) -> str:
@@ -104,7 +99,7 @@ def _core_line(core: Sequence[str], some: bool) -> str:
 def _headline(result: Summary) -> list[str]:
     if result.stopped:
         return [
-            f"INCOMPLETE ({CAUSES[result.stopped]}): at least {plural(result.count, 'reduct')}. "
+            f"{partial.incomplete(result.stopped)}: at least {counted(result.count, 'reduct')}. "
             "Sizes and frequencies need them all; --core alone does not."
         ]
     if not result.count:
@@ -136,17 +131,13 @@ def _frequencies(result: Summary) -> list[str]:
 
 
 def _bars(rows: list[tuple[str, int]], count: int) -> list[str]:
-    """Long names go last, so that the figures stay in sight."""
-    top, width = max(many for _, many in rows), max(len(name) for name, _ in rows)
-    lines = []
-    for name, many in rows:
-        figures = f"{many:>{len(f'{top:,}')},}  {_share(many, count):>6}"
-        bar = "█" * (BAR * many // top) or "▏"
-        lines.append(f"  {figures}  {name}" if width > LONG else f"  {name:<{width}}  {figures}  {bar}")
-    return lines
-
-
-def _share(many: int, count: int) -> str:
-    """Rounding never makes it look like all or none."""
-    text = f"{many / count:.1%}"
-    return "100%" if many == count else {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+    """Long names and long counts go last, so that the shares stay in sight."""
+    top = max(many for _, many in rows)
+    cells = [
+        [name, f"{many:,}", share(Fraction(many, count)), "█" * (BAR * many // top) or "▏"]
+        for name, many in rows
+    ]
+    long = [max(len(row[place]) for row in cells) > LONG for place in range(4)]
+    order = sorted(range(4), key=long.__getitem__)
+    numbers = frozenset(order.index(place) for place in (1, 2))
+    return lined_up([[row[place] for place in order] for row in cells], numbers)

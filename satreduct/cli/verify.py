@@ -1,21 +1,22 @@
 """The `verify` command."""
 
-import csv
-import io
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from satreduct import clock
-from satreduct.analysis.verify import SHOWN, Judgement, Verification, Verifier, Witness
-from satreduct.cli import console, inputs, options, running
-from satreduct.cli.layout import abridged, as_json, paragraphs, plural
-from satreduct.cli.listing import CAUSES, question
+from satreduct.analysis.results import SHOWN
+from satreduct.analysis.verdicts import Judgement, Witness
+from satreduct.analysis.verify import Verification, Verifier
+from satreduct.cli import console, inputs, options, partial, running
+from satreduct.cli.layout import abridged, as_json
+from satreduct.cli.listing import question
 from satreduct.errors import InputError
-from satreduct.io.escape import braced, listed, spreadsheet
+from satreduct.io.escape import braced, listed
+from satreduct.io.report import as_csv, paragraphs
 from satreduct.io.sets import parse_set, read_sets
+from satreduct.model.names import counted
 from satreduct.model.system import Source
 
 SUMMARY = "judge claimed reducts, and prove that none is missing"
@@ -73,11 +74,11 @@ def run(args: Namespace) -> int:
     console.notify(verifier.run.notices)
     result = verifier.result
     with console.output(args) as stream:
-        with (
-            running.ticking(lambda: f"{len(result.sets):,} of {len(claims):,} sets judged; {verifier.stage}"),
-            suppress(*() if args.output else (KeyboardInterrupt,)),
-        ):
-            verifier.work()
+        partial.outcome(
+            args,
+            verifier.work,
+            lambda: f"{len(result.sets):,} of {len(claims):,} sets judged; {verifier.stage}",
+        )
         stream.write(_document(verifier, args).encode())
     if args.format in ("jsonl", "csv") or (result.stopped and (args.output or args.format == "json")):
         console.say("\n".join(_conclusion(result, args)))
@@ -92,12 +93,14 @@ def _claims(args: Namespace, system: Source) -> list[int]:
         except InputError as error:
             raise InputError(f"--set: {error}") from None
     for path in args.sets:
-        claims += read_sets(path, system)
+        selections, notices = read_sets(path, system)
+        claims += selections
+        console.notify(notices)
     if not claims and not args.complete and args.proof is None:
         raise InputError(f"{args.sets[0]} holds no sets; the empty set is written {{}}")
     if repeats := len(claims) - len(set(claims)):
         first = next(selection for selection, times in Counter(claims).items() if times > 1)
-        console.notify([f"{plural(repeats, 'repeat')} among the sets, as of {braced(system.names(first))}"])
+        console.notify([f"{counted(repeats, 'repeat')} among the sets, as of {braced(system.names(first))}"])
     return claims
 
 
@@ -110,14 +113,13 @@ def _document(verifier: Verifier, args: Namespace) -> str:
         return as_json(vars(result) | {"sets": sets, "counts": result.counts, "holds": result.holds})
     if args.format == "jsonl":
         return "".join(map(as_json, map(_record, result.sets)))
-    sheet = io.StringIO()
-    writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerow(["set", "size", "verdict", "smaller", "witness"])
-    for one in result.sets:
-        smaller = "" if one.smaller is None else braced(one.smaller)
-        witness = spreadsheet(_reason(one.witness, result.keep)) if one.witness else ""
-        writer.writerow([braced(one.set), len(one.set), one.verdict, smaller, witness])
-    return sheet.getvalue()
+    rows = (_row(one, result.keep) for one in result.sets)
+    return as_csv(["set", "size", "verdict", "smaller", "witness"], rows)
+
+
+def _row(one: Judgement, keep: str) -> list[object]:
+    smaller = None if one.smaller is None else braced(one.smaller)
+    return [braced(one.set), len(one.set), one.verdict, smaller, one.witness and _reason(one.witness, keep)]
 
 
 def _record(one: Judgement) -> dict[str, Any]:
@@ -146,7 +148,7 @@ def _reason(witness: Witness, keep: str) -> str:
     reason = _REASONS.get(keep, "the view of {x} changes at {at}")
     text = reason.format(x=listed(witness.object), at=listed(next(places, "")))
     if witness.changed is not None:
-        text = f"{plural(witness.changed, 'view')} changed, which is too many. For one, {text}"
+        text = f"{counted(witness.changed, 'view')} changed, which is too many. For one, {text}"
     if not witness.mend:
         return f"{text}; no single added covering mends that"
     mend = listed(witness.mend[0]) if len(witness.mend) == 1 else f"any of {abridged(witness.mend)}"
@@ -157,7 +159,7 @@ def _conclusion(result: Verification, args: Namespace) -> list[str]:
     counts, lines = result.counts, []
     if len(result.sets) > 1:
         lines.append(
-            f"{plural(len(result.sets), 'set')}: {plural(counts['reduct'], 'reduct')}, "
+            f"{counted(len(result.sets), 'set')}: {counted(counts['reduct'], 'reduct')}, "
             f"{counts['not-minimal']:,} not minimal, {counts['not-preserving']:,} not preserving."
         )
     if result.missing is not None:
@@ -165,7 +167,7 @@ def _conclusion(result: Verification, args: Namespace) -> list[str]:
     if result.complete:
         lines.append("No reduct is missing.")
     if result.shortest is not None:
-        size = plural(len(result.shortest), "covering")
+        size = counted(len(result.shortest), "covering")
         lines.append(f"The shortest reducts have {size}, as {braced(result.shortest)} does.")
     if args.proof is not None:
         lines.append(
@@ -173,7 +175,7 @@ def _conclusion(result: Verification, args: Namespace) -> list[str]:
         )
     if result.stopped:
         open_ = [
-            len(result.sets) < result.claimed and plural(result.claimed - len(result.sets), "set"),
+            len(result.sets) < result.claimed and counted(result.claimed - len(result.sets), "set"),
             (args.complete or args.proof is not None)
             and result.complete is None
             and "whether a reduct is missing",
@@ -181,6 +183,6 @@ def _conclusion(result: Verification, args: Namespace) -> list[str]:
             args.proof is not None and result.complete and "the proof",
         ]
         lines.append(
-            f"INCOMPLETE ({CAUSES[result.stopped]}). Not settled: {'; '.join(map(str, filter(None, open_)))}."
+            f"{partial.incomplete(result.stopped)}. Not settled: {'; '.join(map(str, filter(None, open_)))}."
         )
     return lines

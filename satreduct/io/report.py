@@ -5,7 +5,8 @@ import html
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from satreduct.io import escape
@@ -36,12 +37,25 @@ class Table(NamedTuple):
     right: frozenset[int] = frozenset()
 
 
+def share(part: float | Fraction) -> str:
+    """A percentage, which rounding never turns into none or all."""
+    text = f"{float(part):.{0 if part in (0, 1) else 1}%}"
+    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+
+
+def lined_up(rows: Sequence[Sequence[str]], right: frozenset[int] = frozenset()) -> list[str]:
+    """Indented lines for a terminal, with the cells in columns."""
+    cells = _aligned([list(map(escape.terminal, row)) for row in rows], right)
+    return [("  " + "  ".join(row)).rstrip() for row in cells]
+
+
+def paragraphs(*parts: Sequence[str]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
+
+
 def as_text(tables: Iterable[Table], notes: Iterable[str]) -> str:
-    parts = []
-    for table in tables:
-        rows = _aligned([list(map(escape.terminal, row)) for row in (table.header, *table.rows)], table.right)
-        parts.append([escape.terminal(table.title), *(("  " + "  ".join(row)).rstrip() for row in rows)])
-    return _paragraphs([*parts, list(map(escape.terminal, notes))])
+    parts = ([escape.terminal(t.title), *lined_up([t.header, *t.rows], t.right)] for t in tables)
+    return paragraphs(*parts, list(map(escape.terminal, notes)))
 
 
 def as_markdown(tables: Iterable[Table], notes: Iterable[str]) -> str:
@@ -51,7 +65,7 @@ def as_markdown(tables: Iterable[Table], notes: Iterable[str]) -> str:
         header, *rows = (list(map(_markdown, row)) for row in (table.header, *table.rows))
         lines = [f"| {' | '.join(row)} |" for row in _aligned([header, rule, *rows], table.right)]
         parts += [[f"### {_markdown(table.title)}"], lines]
-    return _paragraphs([*parts, [f"- {_markdown(note)}" for note in notes]])
+    return paragraphs(*parts, [f"- {_markdown(note)}" for note in notes])
 
 
 def as_latex(tables: Iterable[Table], notes: Iterable[str]) -> str:
@@ -74,7 +88,7 @@ def as_latex(tables: Iterable[Table], notes: Iterable[str]) -> str:
                 r"\end{longtable}}",
             ]
         )
-    return _paragraphs(parts)
+    return paragraphs(*parts)
 
 
 def as_html(tables: Iterable[Table], notes: Iterable[str]) -> str:
@@ -92,14 +106,11 @@ def as_html(tables: Iterable[Table], notes: Iterable[str]) -> str:
     return "\n".join([*lines, *(f"<p>{_html(note)}</p>" for note in notes), "</div>"])
 
 
-def as_csv(records: Sequence[Mapping[str, object]]) -> str:
-    """One table with the columns of all the records. A cell that a record lacks is empty."""
+def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """None is an empty cell."""
     stream = io.StringIO()
-    columns = list(dict.fromkeys(name for record in records for name in record))
-    writer = csv.DictWriter(stream, columns, lineterminator="\n")
-    writer.writeheader()
-    for record in records:
-        writer.writerow({k: escape.spreadsheet(v) if isinstance(v, str) else v for k, v in record.items()})
+    cells = ([escape.spreadsheet(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(stream, lineterminator="\n").writerows([header, *cells])
     return stream.getvalue()
 
 
@@ -144,7 +155,3 @@ def _aligned(rows: Sequence[Sequence[str]], right: frozenset[int]) -> list[list[
         return space + cell if place in right else cell + space
 
     return [[padded(*cell) for cell in enumerate(row)] for row in rows]
-
-
-def _paragraphs(parts: Iterable[Sequence[str]]) -> str:
-    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"

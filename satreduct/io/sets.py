@@ -1,6 +1,7 @@
 """Claimed sets of coverings: what our own commands write, and lists as people type them."""
 
 import csv
+import difflib
 import json
 import os
 import re
@@ -8,11 +9,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from satreduct.errors import InputError
 from satreduct.io import escape, text
-from satreduct.model.names import tidy
+from satreduct.model.names import quoted, tidy
 from satreduct.model.system import Source
 
 T = TypeVar("T")
@@ -25,15 +26,24 @@ _HEADINGS = ("set", "sets", "reduct", "reducts", "selection")
 _JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{])')
 _JSON_NAME = re.compile(r'\s*(?:("(?:[^"\\]|\\.)*")\s*|([^",]*))(?:,|$)')
 _BRACKETED = re.compile(r"(?:[\w .]*[=:] *)?(?:\{(.*)\}|\[(.*)\]|\((.*)\))[,;.\s]*", re.DOTALL)
+_PHRASE = re.compile(r"[^\W\d_]{2}( +\w|:$)")
 _REPORT = re.compile(r"Preserved: |.*, keeping .*\.$")  # how the text of `reducts` and `greedy` opens
 _REPORTED = re.compile(r'(Answer: | *)(\{(?:"(?:[^"\\]|\\.)*"|[^"}])*+\})')
 
 
-def read_sets(path: str | os.PathLike[str], system: Source) -> list[int]:
+class Claims(NamedTuple):
+    selections: list[int]
+    notices: tuple[str, ...] = ()
+
+
+def read_sets(path: str | os.PathLike[str], system: Source) -> Claims:
     """The selections in a file, in its order; "-" is standard input."""
     try:
         data, _ = text.decode(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), None)
-        return _Reader(system).sets(data.decode(), os.fspath(path).lower().endswith(".csv"))
+        reader = _Reader(system)
+        selections = reader.sets(data.decode(), os.fspath(path).lower().endswith(".csv"))
+        notices = (f"{path}: line {n} is taken for a title: {quoted(title)}" for n, title in reader.titles)
+        return Claims(selections, tuple(notices))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -49,6 +59,7 @@ class _Reader:
         self.header = list(map(escape.spreadsheet, system.coverings))
         each = [1 << c for c in range(system.width)]
         self.bits = dict(zip([*self.header, *system.coverings], each + each, strict=True))
+        self.titles: list[Line] = []
 
     def sets(self, content: str, spreadsheet: bool) -> list[int]:
         if _JSON.match(content) and not self._is_set(content.lstrip().partition("\n")[0]):
@@ -61,10 +72,11 @@ class _Reader:
         if not lines or (spreadsheet and len(lines) == 1 and _cells(lines[0][1], ",") == self.header):
             return []
         if _REPORT.match(lines[0][1]):
-            lines = _reported(lines)
-        elif (table := self._table(*lines)) is not None:
-            return table
-        return _each("line", lines, self.selection)
+            return _each("line", _reported(lines), self.selection)
+        if len(lines) > 1 and self._is_title(title := lines[0][1].strip(",; \t")):
+            self.titles.append((lines.pop(0)[0], title))
+        table = self._table(*lines)
+        return _each("line", lines, self.selection) if table is None else table
 
     def selection(self, line: str) -> int:
         """Of the ways to read a line, the first in which every name is a covering's counts."""
@@ -93,6 +105,20 @@ class _Reader:
         except InputError:
             return False
         return True
+
+    def _is_title(self, line: str) -> bool:
+        """A phrase, few of whose words are like a covering's name. A mistyped set must stay an error."""
+        words = re.findall(r"\w+", line)
+        if not _PHRASE.search(line) or _BRACKETED.fullmatch(line) or self._is_set(line):
+            return False
+        cells = [cell for separator in _CELLS for cell in _cells(line, separator)]
+        if any(cell.casefold() in _HEADINGS or self._resembles(cell) for cell in cells):
+            return False
+        return 2 * sum(map(self._resembles, words)) < len(words)
+
+    def _resembles(self, text: str) -> bool:
+        names = [name.casefold() for name in self.system.coverings]
+        return bool(difflib.get_close_matches(text.casefold(), names, 1, cutoff=0.75))
 
     def _array(self, names: object) -> int:
         if not isinstance(names, list) or not all(isinstance(name, str | int) for name in names):

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 import numpy as np
 
+from satreduct import clock
 from satreduct.model import bits
 from satreduct.theory.multigranulation import approximations, pessimistic
 from satreduct.theory.neighbourhoods import Family, Neighbourhoods, Space
@@ -41,6 +42,7 @@ class Unions(Family):
         for x, alike in sorted(
             zip(self.representatives.tolist(), np.bincount(self.kinds).tolist(), strict=True)
         ):
+            clock.check()
             owners[first.setdefault(_fingerprint(self.of(x), self.space), x)] += alike
         return [(x, Fraction(count, self.space.size)) for x, count in owners.most_common()]
 

@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from satreduct import clock
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.theory.views import Definitions
@@ -68,16 +71,20 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Forward:
-    """From `start`, add the covering of greatest gain until the selection is `done`. Nothing is pruned."""
+    """From `start`, add the covering of greatest gain until the selection is `done`. Nothing is pruned.
+
+    `rivals` are those of a step's best coverings that have to be tried in turn to reach every answer.
+    """
 
     start: int
     done: Callable[[int], bool]
     gains: Callable[[int], Gains]
+    rivals: Callable[[Step], list[int]] = lambda step: step.best
 
     def steps(self) -> Iterator[Step]:
         selection = self.start
         while not self.done(selection):
-            step = Step(selection, self.gains(selection))
+            step = self._step(selection)
             yield step
             selection = step.result
 
@@ -95,7 +102,11 @@ class Forward:
             if self.done(selection):
                 yield selection
             else:
-                stack += [selection | 1 << c for c in reversed(Step(selection, self.gains(selection)).best)]
+                stack += [selection | 1 << c for c in reversed(self.rivals(self._step(selection)))]
+
+    def _step(self, selection: int) -> Step:
+        clock.check()
+        return Step(selection, self.gains(selection))
 
 
 def algorithm_2(judge: Judge, everything: int, core: int) -> Forward:
@@ -118,7 +129,15 @@ def johnson(clauses: Packed, width: int) -> Forward:
         counts = bits.unpack(unhit(selection), width).sum(axis=0).tolist()
         return {c: count for c, count in enumerate(counts) if not selection >> c & 1}
 
-    return Forward(0, lambda selection: len(unhit(selection)) == 0, gains)
+    def rivals(step: Step) -> list[int]:
+        """Only coverings that unhit clauses link to the first can change its gain. The others can wait."""
+        left, linked = unhit(step.selection), bits.from_ints([1 << step.best[0]], width)
+        while (touched := (left & linked).any(axis=1)).any():
+            left, linked = left[~touched], linked | np.bitwise_or.reduce(left[touched], axis=0)
+        near = bits.to_ints(linked)[0]
+        return [c for c in step.best if near >> c & 1]
+
+    return Forward(0, lambda selection: len(unhit(selection)) == 0, gains, rivals)
 
 
 def algorithm_2_answer(definitions: Definitions) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from satreduct import clock
 from satreduct.theory.neighbourhoods import Family, Neighbourhoods, Space
 from satreduct.theory.sets import Memo, Objects, as_set, members
 
@@ -48,6 +49,7 @@ class Topology(Family):
         """Every union of smallest open sets, the empty one too; None if there are more than `limit`."""
         found = {0}
         for smallest in map(self.of, self.representatives.tolist()):
+            clock.check()
             if smallest not in found:
                 found |= {other | smallest for other in found}
             if len(found) > limit:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TypeVar, cast
 
 from satreduct import clock
-from satreduct.analysis.compare.rows import Exact, Names, Overlap, Ties, Trial
+from satreduct.analysis.compare.rows import Exact, Overlap, Ties, Trial
 from satreduct.analysis.compare.shared import shared
 from satreduct.analysis.greedy import Answer, greedy
-from satreduct.analysis.verify import judge
+from satreduct.analysis.results import Names
+from satreduct.analysis.verdicts import judge
 from satreduct.criteria.base import Criterion
 from satreduct.engines.enumeration import PROMPT, has_kernel, load_kernel
 from satreduct.engines.options import RunOptions
@@ -43,7 +44,8 @@ class Cells:
         late = _lost(extent, "preserved", "memberships", "vacuous")
         late += _lost(count, "reducts", "seconds") + _lost(shortest, "shortest")
         preserved, memberships, vacuous = extent or (None, None, None)
-        self.exact = Exact(table, self.keep, preserved, memberships, vacuous, count, shortest, seconds, late)
+        figures = preserved, memberships, vacuous, count, shortest, seconds
+        self.exact = Exact(table, self.keep, *figures, late, self._run.notices)
 
     def heuristic(self, algorithm: str) -> Trial:
         answers, seconds = self._timed(algorithm, lambda: self._answers(algorithm, ties=False))
@@ -125,7 +127,7 @@ class Cells:
             raise clock.TimeUp
         return run.state.best.bit_count()
 
-    def _answers(self, algorithm: str, ties: bool) -> tuple[Answer, ...]:
+    def _answers(self, algorithm: str, ties: bool) -> list[Answer]:
         found = greedy(self.system, algorithm=algorithm, ties=ties, **self.question)
         if not found.complete:
             raise clock.TimeUp

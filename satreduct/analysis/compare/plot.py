@@ -40,14 +40,14 @@ class Panel(NamedTuple):
         return sorted(keys, key=lambda key: groups.index(key[0]))
 
 
-def draw(result: Comparison, path: str | os.PathLike[str]) -> None:
+def draw(result: Comparison, path: str | os.PathLike[str], about: str) -> None:
     panels = [panel for panel in _panels(result) if panel.cells]
     if not panels:
         raise InputError("there is nothing to plot: that takes a method, a set or two criteria")
     tables = list(dict.fromkeys(row.table for row in result.criteria))
     widths = [max(len(panel.columns), 4) for panel in panels]
     width, height = max(6.5, 1.4 + CELL_WIDTH * sum(widths)), 2.1 + CELL_HEIGHT * len(tables)
-    with plots.figure(path, width, height) as figure:
+    with plots.figure(path, width, height, about) as figure:
         grid = figure.subplots(1, len(panels), sharey=True, squeeze=False, width_ratios=widths)
         for axes, panel in zip(grid[0], panels, strict=True):
             _grid(axes, panel, tables)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from satreduct.analysis.compare.rows import SECTIONS, Exact, Input, Overlap, Problem, Row, Ties, Total, Trial
 from satreduct.analysis.greedy import ALGORITHMS
+from satreduct.analysis.results import digits
 from satreduct.errors import unknown
 from satreduct.io import escape, report
 from satreduct.version import __version__
@@ -99,7 +100,9 @@ class Comparison:
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
         if format == "csv":
-            return report.as_csv(list(self._records()))
+            records = list(self._records())
+            header = list(dict.fromkeys(name for record in records for name in record))
+            return report.as_csv(header, (map(record.get, header) for record in records))
         if format == "json":
             sections = {name: list(map(vars, self.rows(name))) for name in SECTIONS}
             return json.dumps(self._provenance() | sections, indent=1) + "\n"
@@ -109,7 +112,7 @@ class Comparison:
         """Draw the gaps, the reach of the ties and the overlaps into a .pdf, .svg, .png or .eps file."""
         from satreduct.analysis.compare.plot import draw
 
-        draw(self, path)
+        draw(self, path, json.dumps(self._provenance() | {"sha256": self._hashes()}))
 
     def __repr__(self) -> str:
         return self.render().rstrip()
@@ -150,7 +153,7 @@ class Comparison:
                 yield report.Table(
                     title + " (interrupted)" * self.interrupted,
                     [name.replace("_", " ") for name in columns],
-                    [[shown(row, name) for name in columns] for row in rows],
+                    [[_cell(row, name) for name in columns] for row in rows],
                     frozenset(place for place, name in enumerate(columns) if name not in _WORDS),
                 )
 
@@ -168,20 +171,18 @@ class Comparison:
             yield f"sha256 of {row.source or f'the system {row.table}'}: {row.sha256}"
 
 
-def shown(row: Row, column: str) -> str:
-    """A cell for people to read. A share is never rounded to none or to all."""
+def _cell(row: Row, column: str) -> str:
+    """A cell for people to read."""
     value = getattr(row, column)
     if value is None:
         return "timeout" if column in getattr(row, "timed_out", ()) else "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
-        return f"{value:,}"
+        return digits(value)
     if not isinstance(value, float):
         return str(value)
-    if column == "seconds":
-        return f"{value:.3f}"
-    return "<0.1%" if 0 < value < 0.001 else ">99.9%" if 0.999 < value < 1 else f"{value:.1%}"
+    return f"{value:.3f}" if column == "seconds" else report.share(value)
 
 
 def _columns(section: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Names = tuple[str, ...]
+from satreduct.analysis.results import Names
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Input:
     objects: int
     coverings: int
     account: str
-    notices: tuple[str, ...]
+    notices: Names
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Exact:
     shortest: int | None
     seconds: float | None
     timed_out: Names
+    notices: Names
 
 
 @dataclass(frozen=True)

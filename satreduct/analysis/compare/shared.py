@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from satreduct import clock
-from satreduct.analysis.verify import judge
+from satreduct.analysis.verdicts import judge
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.clauses import Subsets, irredundant
 from satreduct.engines.run import Run

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Unpack
@@ -14,8 +15,8 @@ from satreduct.analysis.compare.cells import Cells, Means
 from satreduct.analysis.compare.result import Comparison
 from satreduct.analysis.compare.rows import Problem
 from satreduct.analysis.greedy import ALGORITHMS
+from satreduct.analysis.results import Interrupted, check_keywords
 from satreduct.criteria import facts
-from satreduct.engines import options as keywords
 from satreduct.errors import InputError, unknown
 from satreduct.io.sets import parse_set, read_sets
 from satreduct.model.options import LoadOptions, several, validate
@@ -29,14 +30,6 @@ Claim = str | Iterable[str]
 TIMEOUT = 10.0
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `compare`. The `comparison` holds the rows that were finished."""
-
-    def __init__(self, comparison: Comparison) -> None:
-        super().__init__()
-        self.comparison = comparison
-
-
 def compare(
     tables: Any,
     *,
@@ -44,7 +37,7 @@ def compare(
     methods: str | Iterable[str] = ALGORITHMS,
     ties: bool = True,
     sets: Mapping[str, Claim] | Iterable[Claim] = (),
-    sets_file: File | None = None,
+    sets_file: File | Iterable[File] | None = None,
     class_: object = None,
     object: object = None,
     epsilon: Number | None = None,
@@ -61,7 +54,7 @@ def compare(
     methods: the algorithms of `greedy` to run, under the monotone criteria.
     ties: whether to follow every tie of Algorithm 2, if belief is among the methods.
     sets: your own sets of names, as a list or as a dict that labels them.
-    sets_file: a file of more; {table} in its path stands for each table's name.
+    sets_file: one file of more, or several; {table} in a path stands for each table's name.
     timeout: the seconds for each cell, or None for no limit.
     watch: is called with a few words before each cell.
 
@@ -69,22 +62,23 @@ def compare(
     Ctrl-C raises `Interrupted`, a `KeyboardInterrupt` that holds the finished rows.
     """
     validate(load)
-    keywords.check({"timeout": timeout, "jobs": jobs})
+    check_keywords({}, (), timeout=timeout, jobs=jobs)
     if epsilon is not None:
         exact(epsilon, "--epsilon")
     timeout = None if timeout in (None, math.inf) else float(timeout or 0)
     keeps = _chosen("criterion", map(os.fspath, several(keep)), (*CRITERIA, HYPERGRAPH), files=True)
     algorithms = _chosen("method", several(methods), ALGORITHMS)
     claims, named = _labelled(sets), sources.named(tables)
-    if sets_file == "-" and len(named) > 1:
-        raise InputError("--sets can read standard input for one table only; save the sets in a file")
+    files = list(map(os.fspath, several(sets_file)))
+    if files.count("-") * len(named) + sum(isinstance(t, str) and t == "-" for t in named.values()) > 1:
+        raise InputError("standard input can be read only once; save the sets in a file")
     relaxed: TargetOptions = {"class_": class_, "object": object, "epsilon": epsilon}
     options = {
         "keep": keeps or None,
         "methods": algorithms,
         "ties": ties,
         "sets": claims or None,
-        "sets_file": sets_file,
+        "sets_file": files or None,
         **relaxed,
         "jobs": jobs,
         **load,
@@ -96,7 +90,7 @@ def compare(
     result, means = Comparison(given | {"timeout": timeout}, programs), Means(timeout, jobs, watch)
 
     def survey(table: str, system: Source) -> None:
-        selections = _selections(result, table, system, claims, sets_file)
+        selections = _selections(result, table, system, claims, files)
         done = []
         for name in keeps or ([HYPERGRAPH] if isinstance(system, Hypergraph) else MULTIGRANULATION):
             with _tolerated(result, table, name):
@@ -157,7 +151,7 @@ def _labelled(sets: Mapping[str, Claim] | Iterable[Claim]) -> dict[str, Claim]:
 
 
 def _selections(
-    result: Comparison, table: str, system: Source, claims: Mapping[str, Claim], path: File | None
+    result: Comparison, table: str, system: Source, claims: Mapping[str, Claim], files: list[str]
 ) -> dict[str, int]:
     """The user's sets that fit this table, by their labels."""
     found = {}
@@ -166,10 +160,12 @@ def _selections(
             found[label] = parse_set(claim, system) if isinstance(claim, str) else system.selection(claim)
         except InputError as error:
             result.problems.append(Problem(table, None, f"{label}: {error}"))
-    if path is not None:
+    for number, path in enumerate(files, 1):
         with _tolerated(result, table):
-            listed = read_sets(os.fspath(path).replace("{table}", table), system)
-            found |= {f"file set {n}": selection for n, selection in enumerate(listed, 1)}
+            selections, notices = read_sets(path.replace("{table}", table), system)
+            label = f"file {number} set" if len(files) > 1 else "file set"
+            found |= {f"{label} {n}": selection for n, selection in enumerate(selections, 1)}
+            result.inputs[-1] = replace(result.inputs[-1], notices=result.inputs[-1].notices + notices)
     return found
 
 

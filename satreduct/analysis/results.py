@@ -1,0 +1,77 @@
+"""What the analyses have in common: their keywords, how they stop, and how their results read."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any, Protocol
+
+from satreduct import clock
+from satreduct.engines import options as keywords
+from satreduct.errors import unknown
+from satreduct.io.escape import terminal
+from satreduct.model.names import counted
+from satreduct.model.system import Source, System
+from satreduct.model.target import Target
+
+Names = tuple[str, ...]
+
+SHOWN = 20  # items of a list, in a repr
+
+
+class Stoppable(Protocol):
+    stopped: str | None
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during an analysis. The `result` holds what was finished, and is marked as incomplete."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
+
+
+@contextmanager
+def filling(result: Stoppable, deadline: float) -> Iterator[None]:
+    """The block fills in the result as it goes, so that neither the deadline nor Ctrl-C loses any of it."""
+    try:
+        with clock.until(deadline):
+            yield
+    except clock.TimeUp:
+        result.stopped = "timeout"
+    except KeyboardInterrupt:
+        result.stopped = "interrupt"
+        raise Interrupted(result) from None
+
+
+def check_keywords(options: Mapping[str, Any], known: Collection[str], **named: object) -> None:
+    """The options must be known. They and the named values then follow the rules of `reducts`."""
+    for name in options:
+        if name not in known:
+            raise unknown("keyword", name, sorted(known))
+    keywords.check({**options, **named})
+
+
+def relaxations(system: Source, target: Target) -> Names:
+    """What the class, the object and epsilon make of a criterion, in words."""
+    found = []
+    if target.only_class is not None and isinstance(system, System):
+        found.append(f"class {system.classes[target.only_class]}")
+    if target.only_object is not None:
+        found.append(f"object {system.objects[target.only_object]}")
+    if target.tolerance:
+        found.append(f"up to {counted(target.tolerance, 'view')} may change")
+    return tuple(found)
+
+
+def digits(count: int) -> str:
+    """A count of any length: Python refuses to format an `int` of more than 4,300 digits."""
+    return f"{Decimal(count):,}"
+
+
+def shown(head: str, stopped: str | None, items: Iterable[str], notices: Names) -> str:
+    """A result's repr: a line that says what it is, its first items, and its notices."""
+    lines = [f"  {item}" for item in items]
+    if len(lines) > SHOWN:
+        lines[SHOWN:] = [f"  ... and {len(lines) - SHOWN:,} more"]
+    head += f", INCOMPLETE ({stopped})" if stopped else ""
+    return "\n".join(map(terminal, [head, *lines, *(f"notice: {notice}" for notice in notices)]))

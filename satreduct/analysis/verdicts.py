@@ -1,0 +1,143 @@
+"""Whether a selection is a reduct and, if not, why."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import or_
+
+from satreduct import clock
+from satreduct.analysis.results import Names
+from satreduct.criteria import base
+from satreduct.criteria.base import Criterion
+from satreduct.engines import learning
+from satreduct.model import bits
+from satreduct.model.system import Source, System
+
+VERDICTS = ("reduct", "not-minimal", "not-preserving")
+REMEMBERED = 1 << 14  # clauses, of a criterion that is not complete
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A place where the view of `object` is not the one under all coverings.
+
+    The views differ at a `class_`, at an `other` object or, under a user's criterion, at a `value`. In a
+    hypergraph the object is a clause that is not hit. Adding any one covering of `mend` restores the view
+    at that place. Under a tolerance, `changed` says how many objects have a changed view.
+    """
+
+    object: str
+    class_: str | None
+    other: str | None
+    value: str | None
+    mend: Names
+    changed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """The `verdict` is reduct, not-minimal with a `smaller` reduct in the set, or not-preserving with a
+    `witness`.
+    """
+
+    set: Names
+    verdict: str
+    witness: Witness | None = None
+    smaller: Names | None = None
+
+
+def judge(criterion: Criterion, selection: int) -> Judgement:
+    """One verdict, from the criterion alone: it needs no list of reducts."""
+    if not criterion.preserves(selection):
+        found = criterion.witness(selection)
+        assert found is not None
+        changed = criterion.changed(selection) if criterion.target.tolerance else None
+        return _failing(criterion, selection, _named(criterion.system, found, changed))
+    reduct = criterion.shrink(selection)
+    while not criterion.target.monotone and (less := learning.smaller(criterion, reduct, reduct)) is not None:
+        reduct = less
+    return _preserving(criterion, selection, reduct)
+
+
+def judge_all(criterion: Criterion, selections: Sequence[int]) -> Iterator[Judgement]:
+    """`judge` for many. Once asking the criterion has cost as much as its clauses would, they take over."""
+    by_clauses = criterion.target.monotone and not criterion.target.tolerance
+    memory, spent = _Memory(criterion), 0.0
+    for done, selection in enumerate(selections, 1):
+        clock.check()
+        started = clock.now()
+        judgement = memory.judge(selection) if by_clauses else judge(criterion, selection)
+        spent += clock.now() - started
+        yield judgement
+        if by_clauses and not memory.whole and done < len(selections):
+            criterion.finish(min(spent, spent / done * (len(selections) - done)))
+            memory = _Memory(criterion) if criterion.complete else memory
+
+
+class _Memory:
+    """Clauses that spare questions to the criterion: all of them if it is complete, else its answers so far.
+
+    Bit i of `hits[c]` says that covering c is in clause i, and `clauses` has the bits of them all.
+    """
+
+    def __init__(self, criterion: Criterion) -> None:
+        self.criterion, self.whole = criterion, criterion.complete
+        masks = criterion.known.masks if self.whole else criterion.known.masks[:0]
+        self.clauses = (1 << len(masks)) - 1
+        self.hits = bits.to_ints(bits.pack(bits.unpack(masks, criterion.system.width).T))
+        self.witnesses: dict[int, Witness] = {}
+
+    def judge(self, selection: int) -> Judgement:
+        members, hits = bits.members(selection), self.hits
+        before = list(accumulate(map(hits.__getitem__, members), or_, initial=0))
+        if unhit := before.pop() ^ self.clauses:
+            first = (unhit & -unhit).bit_length()
+            witness = self.witnesses.get(first) or self._ask(selection)
+            assert witness is not None
+            return _failing(self.criterion, selection, self.witnesses.setdefault(first, witness))
+        if not self.whole and (witness := self._ask(selection)):
+            return _failing(self.criterion, selection, witness)
+        reduct, after = selection, 0
+        for c in reversed(members):
+            if before.pop() | after == self.clauses and (self.whole or not self._ask(reduct ^ 1 << c)):
+                reduct ^= 1 << c
+            else:
+                after |= hits[c]
+        return _preserving(self.criterion, selection, reduct)
+
+    def _ask(self, selection: int) -> Witness | None:
+        """The coverings that would mend a failure are a clause."""
+        found = self.criterion.witness(selection)
+        if found is None:
+            return None
+        witness = _named(self.criterion.system, found)
+        if not self.whole and len(self.witnesses) < REMEMBERED:
+            bit = self.clauses + 1
+            self.clauses |= bit
+            self.witnesses[bit.bit_length()] = witness
+            for c in bits.members(found.mend):
+                self.hits[c] |= bit
+        return witness
+
+
+def _failing(criterion: Criterion, selection: int, witness: Witness) -> Judgement:
+    return Judgement(criterion.system.names(selection), "not-preserving", witness)
+
+
+def _preserving(criterion: Criterion, selection: int, reduct: int) -> Judgement:
+    names = criterion.system.names
+    if reduct == selection:
+        return Judgement(names(selection), "reduct")
+    return Judgement(names(selection), "not-minimal", smaller=names(reduct))
+
+
+def _named(system: Source, found: base.Witness, changed: int | None = None) -> Witness:
+    classes = system.classes if isinstance(system, System) else ()
+    return Witness(
+        system.objects[found.x],
+        None if found.at_class is None else classes[found.at_class],
+        None if found.at_object is None else system.objects[found.at_object],
+        found.value,
+        system.names(found.mend),
+        changed,
+    )
