@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -112,6 +113,45 @@ def test_a_marked_decision_can_be_overruled():
     assert read(SAMPLES["isf"], no_decision=True).coverings == ("flu", "size", "colour")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[no, yes]", "[no,\n  yes]"),
+        ("decision: flu", "Decision: Flu"),
+        ("**EXAMPLES\n", "**EXAMPLES\n% four words here\n"),
+        ("1.5\t2", "1,5\tno matter"),
+    ],
+)
+def test_isf_as_people_type_it(old, new):
+    assert meaning(read(SAMPLES["isf"].replace(old, new))) == meaning(read(SAMPLES["isf"]))
+
+
+def test_merged_cells_in_ods():
+    def row(*cells, span=""):
+        text = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
+        parts = [
+            text.format(span * (cell == "u"), cell) if cell else "<table:covered-table-cell/>"
+            for cell in cells
+        ]
+        return f"<table:table-row>{''.join(parts)}</table:table-row>"
+
+    rows = row("a", "b", "class") + row("p", "u", "y", span='table:number-rows-spanned="2"')
+    rows += row("q", "", "n") + row("q", "v", "n")
+    spaces = (
+        f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"' for x in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="s">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert neighbours(read(data.getvalue()), 1) == [[0, 1], [0, 1], [2]]
+
+
 def test_quotes_in_arff():
     head = "@relation r\n@attribute 'a, b' string\n@attribute c string\n@data\n"
     system = read(head + "'it\\'s, 5%',y\n\"it's, 5%\",y\n5%,n\nit's,n\n")
@@ -130,7 +170,7 @@ def test_quotes_in_arff():
         ("keel", "@outputs flu", "@outputs flu, spare", "several decisions"),
         ("rseslib", "c, num", "c, nom, odd", "line 6: 'odd' is not one of"),
         ("rseslib", "\\endheader", "", "line 10"),
-        ("isf", "decision: flu", "decision: cold", "line 6: expected"),
+        ("isf", "decision: flu", "decision: cold", "line 6: unknown column 'cold'"),
         ("isf", "3 dark", "dark", "line 14 has 3 cells"),
         ("lers", "x a >", "a >", "3 marks"),
         ("lers", "  2 *", "*", "line 6 has 3 cells"),

@@ -57,6 +57,31 @@ def test_an_array_and_a_decision(vector):
     assert (neighbours(system, 0), neighbours(system, 1)) == ([[0, 1], [0, 1], [2]], [[0, 2], [1], [0, 2]])
 
 
+@pytest.mark.parametrize("kind", ["float64", "float32", "Float32", "category"])
+def test_floats_are_their_shortest_decimals(kind):
+    x = pd.Series([0.801, 0.601, 0.301, -999], dtype="float32" if kind == "category" else kind).astype(kind)
+    frame = pd.DataFrame({"x": x, "text": ["1,5", "2,5", "3,5", "4,5"]})
+    assert neighbours(load(frame, radius=0.2)) == [[0, 1], [0, 1], [2], [3]]
+    assert len(load(frame, na=-999, missing="drop").objects) == 3
+
+
+def test_integers_past_the_floats():
+    for frame in (pd.DataFrame, pl.DataFrame):
+        assert neighbours(load(frame({"n": [2**62, 2**62 + 1, 2**62 + 3]}), radius=1)) == [
+            [0, 1],
+            [0, 1],
+            [2],
+        ]
+
+
+def test_an_integer_that_is_a_label_and_another_position():
+    frame = pd.DataFrame([[5, 6, 7, 8], [5, 7, 7, 9]])
+    assert load(frame, decision=1).coverings == ("0", "2", "3")
+    with pytest.raises(InputError, match="pass '1' for the label"):
+        load(frame.drop(columns=0), decision=1)
+    assert load(frame.drop(columns=0), decision="1").coverings == ("2", "3")
+
+
 def test_odd_cells():
     assert neighbours(load([[{"a,b"}], [{"a", "b"}], [{"a"}]])) == [[0], [1], [1, 2]]
     assert neighbours(load(np.ma.masked_equal([[1], [9], [2]], 9), missing="drop")) == [[0], [1]]

@@ -160,6 +160,9 @@ def test_sets():
 def test_letter_case():
     with pytest.raises(InputError, match=r"'Yes' and 'yes'.*--ignore-case.*--match-case"):
         column(["Yes", "yes", "no"])
+    for pair in (["Y", "y"], ["ok", "OK"], ["McCoy", "Mccoy"]):
+        with pytest.raises(InputError, match=r"letter case.*--ignore-case"):
+            column(pair)
     with pytest.raises(InputError, match="a final period"):
         column([">50K", ">50K."])
     assert column(["Yes", "yes.", "no"], ignore_case=True).columns[0].size == 2
@@ -202,6 +205,49 @@ def test_text_among_numbers():
         column(["5%", "6%"], bins=2)
     assert neighbours(column(["low", "high", "3"], radius=9)) == [[0], [1], [2]]
     assert "--na" in column([1, 2, 2, 3, "n/a"]).notices[0]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_numbers_in_bulk_agree_with_numbers_one_by_one(seed):
+    rng = random.Random(seed)
+    forms = [
+        "1",
+        "1.0",
+        "+1",
+        "1e0",
+        "01",
+        "-0",
+        "0.0",
+        ".5",
+        "0.50",
+        "5.",
+        "0.7",
+        "1.2",
+        "?",
+        "",
+        "NA",
+        "nan",
+    ]
+    forms += [
+        "1e-330",
+        "2e-330",
+        "0.1000000000000000001",
+        "0.1",
+        "0.10",
+        "9007199254740993",
+        "9007199254740992",
+    ]
+    cells = [*rng.choices(rng.sample(forms, 8), k=rng.choice([10, 100])), "3"]
+    options = {
+        "radius": rng.choice([None, "0", "0.2", "0.5"]),
+        "missing": rng.choice(["value", "any", "drop"]),
+    }
+    assert meaning(column(cells, **options)) == meaning(column([f"{cell} " for cell in cells], **options))
+
+
+def test_a_marker_that_is_a_number_is_one_in_any_spelling():
+    assert len(column(["-999.0", "-999", "-999.5", "-9990"], na=-999, missing="drop").objects) == 2
+    assert len(column(["999,000", "999", "1"], na=999, missing="drop").objects) == 2
 
 
 def test_decimal_marks():

@@ -42,6 +42,9 @@ VARIANTS = {
     "decimal commas": lambda rows: write(commas(rows), ";"),
     "quoted decimal commas": lambda rows: write(commas(rows)),
     "all quoted": lambda rows: write(rows, quoting=csv.QUOTE_ALL),
+    "single quotes": lambda rows: write(rows, quotechar="'"),
+    "all in single quotes": lambda rows: write(rows, ";", quotechar="'", quoting=csv.QUOTE_ALL),
+    "single quotes and spaces": lambda rows: write(rows, " ", quotechar="'"),
     "bare sets": lambda rows: typed(rows, ","),
     "spaces around": lambda rows: typed([[f' "{cell}" ' for cell in row] for row in rows], ","),
     "crlf": lambda rows: write(rows, lineterminator="\r\n"),
@@ -88,12 +91,48 @@ def test_variants_mean_the_same(name, variant):
         ("café", "cp1252"),
         ("размер дома", "utf-16"),
         ("颜色 👩‍🔧", "utf-8"),
-        ("色の種類", "cp932"),
+        ("色の種類", "utf-8-sig"),
+        *((word, "cp1252") for word in ("año", "cœur", "città", "decisão", "størrelse", "m²")),
     ],
 )
 def test_encodings(word, encoding):
     system = read(f"{word};class\n{word};yes\nx;no\n{word};no\n".encode(encoding), header=True)
     assert (system.coverings, neighbours(system)) == ((word,), [[0, 2], [1], [0, 2]])
+
+
+def test_mixed_encodings_are_refused():
+    with pytest.raises(InputError, match=r"only parts of the file are UTF-8.*--encoding"):
+        read("a,class\ncafé,y\n".encode() + "café,n\n".encode("cp1252"))
+
+
+def test_apostrophes_are_not_quotes():
+    system = read("""a,b,class\n'80s,rockin',y\n'90s,5',n\nO'Neil,"x,'y',z",n\n""", ignore=0, decision="b")
+    assert system.classes == ("5'", "rockin'", "x,'y',z")
+    assert read("a,class\n1,'it''s'\n2,'it\\'s'\n3,it's\n4,'5\", x'\n").classes == ('5", x', "it's")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "quality,v,class\ngood,1,a\npoor,2,b\ngood,3,a\npoor,5,b\naverage,4,a\n",
+        "damage,v,class\nnone,1,a\nsome,2,b\nnone,3,a\nsome,5,b\ntotal,4,a\n",
+        "doors,persons,class\n5more,more,a\n2,2,b\n3,4,a\n4,2,b\n2,4,a\n",
+        "lead,zinc,class\n<5,<0.1,a\n7,2,b\n8,4,a\n9,2,b\n6,4,a\n",
+        "country,2019,2020,2021\nA,1,2,3\nB,2,3,4\nC,4,5,6\n",
+        "400,410,420,type\n.1,.2,.3,a\n.2,.3,.4,b\n.4,.5,.6,a\n",
+        "# of rooms,face,mouth,class\n1,:-{,:-},y\n2,:-},:-{,n\n",
+        "the size,the colour,class\nvery big,dark red,y\nvery small,dark blue,n\n",
+        "dose 1 2 mg,class\nx 1 2 3,y\nx 1 2 4,n\n",
+    ],
+)
+def test_a_clean_table_is_read_as_it_stands(text):
+    rows = list(csv.reader(text.splitlines()))
+    assert meaning(read(text)) == meaning(load(rows, header=True, decision=-1))
+
+
+def test_a_header_with_few_names_is_no_title():
+    system = read(",,,kind\n" + "u,v,w,y\nu,w,v,n\n" * 3, header=True)
+    assert (system.coverings, len(system.objects)) == (("1", "2", "3"), 6)
 
 
 def test_a_named_encoding():
@@ -165,6 +204,9 @@ BODY = "1,2,y\n3,4,n\n5,6,y\n7,8,n\n"
         ("a:b:class\n1:2:y\n", "--delimiter"),
         ("a,b,class\n1,2,?\n", "no row has a value"),
         ("a,b,class\ncm,kg,\n" + BODY, "line 2 has text such as 'cm' above the numbers"),
+        ("a,b,class\ncm,text,label\n1,u,y\n2,u,n\n3,v,y\n4,v,n\n", "line 2 has text such as 'cm'"),
+        ("a,b,class\nu,1,y\nu,2,n\nv,3,y\nv,4,n\nMean,2.5,y\n", "line 6 starts with 'Mean'"),
+        ("1,2,3,y\n2,2,1,n\n1,3,3,y\n", "looks like data"),
         ("a,b,class\n" + BODY + "Total,20,\n", "line 6 starts with 'Total'"),
         ("a,b,class\n" + BODY + "a,b,class\n" + BODY, "line 6 repeats the header"),
         ("Size,,Outcome\nwidth,height,kind\n" + BODY, "both look like column names"),

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from satreduct.errors import InputError
 from satreduct.io import declared
-from satreduct.io.declared import QUOTED, Line, Row, unquoted
+from satreduct.io.declared import QUOTED, Line, Row, listed, unquoted
 from satreduct.model import limits
-from satreduct.model.names import quoted, tidy
-from satreduct.model.options import locator
+from satreduct.model.names import quoted
 from satreduct.model.table import Table
 
 _KEYWORD = re.compile(r"@([a-z]+)\s*(.*)", re.IGNORECASE)
@@ -38,9 +37,9 @@ def read(text: str) -> Table:
     table = declared.table(names, _rows(source, omitted, notices))
     table.notices, table.markers = notices, ("<null>",)
     if "output" in lists:
-        table.decisions = _listed(lists["output"], names)
+        table.decisions = listed(lists["output"], names)
         if "input" in lists:
-            table.unused = set(range(len(names))).difference(_listed(lists["input"], names), table.decisions)
+            table.unused = set(range(len(names))).difference(listed(lists["input"], names), table.decisions)
     return table
 
 
@@ -76,13 +75,6 @@ def _attribute(number: int, text: str) -> tuple[str, str]:
         raise InputError(f"line {number}: {quoted(name)} is relational, and only flat tables can be read")
     first = _FIRST_VALUE.match(kind)
     return name, unquoted(first[1].strip()) if first else "0"
-
-
-def _listed(line: Line, names: list[str]) -> list[int]:
-    try:
-        return locator([*map(tidy, names)])(declared.words(line[1]))
-    except InputError as error:
-        raise InputError(f"line {line[0]}: {error}") from None
 
 
 def _rows(source: Iterator[Line], omitted: list[str], notices: list[str]) -> Iterator[Row]:

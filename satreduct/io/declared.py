@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from satreduct.errors import InputError
 from satreduct.io.batches import batched, gather
+from satreduct.model.names import tidy
+from satreduct.model.options import locator
 from satreduct.model.table import Table
 
 Line = tuple[int, str]
@@ -43,6 +45,15 @@ def words(line: str) -> list[str]:
     if "'" in line or '"' in line:
         return list(map(unquoted, _WORD.findall(line)))
     return line.replace(",", " ").split()
+
+
+def listed(line: Line, names: list[str]) -> list[int]:
+    """The places of the columns that a line names."""
+    number, text = line
+    try:
+        return locator([*map(tidy, names)])(text if text in names else words(text))
+    except InputError as error:
+        raise InputError(f"line {number}: {error}") from None
 
 
 def table(names: list[str], rows: Iterable[Row]) -> Table:

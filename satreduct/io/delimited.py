@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,8 +19,7 @@ _NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "
 _DELIMITERS = ",;\t|"
 _TAB_ADVICE = "pass --delimiter space if runs of tabs and spaces part the cells"
 _HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n')
-_ENCLOSED = re.compile(r'"[^"]*"|\{[^{}"\n]+\}')
-_SPACED_NUMBERS = re.compile(r"(?:(?<!\S)[-+]?[0-9.]++(?:,[0-9]++)? ){2}")
+_ENCLOSED = re.compile(r""""[^"]*"|\{[^{}"\n]+\}|(?<![^\s,;|])'[^'\n]*'(?![^\s,;|])""")
 _SHIELD = b"\xfe"  # stands in for a delimiter within a cell; like the next, it is never part of UTF-8
 _SENTINEL = "\xfd"
 
@@ -49,9 +49,10 @@ def _delimiter(data: bytes) -> str:
     lines = [re.sub(" +", " ", line.strip(" ")) for line in _ENCLOSED.sub("x", opening).split("\n")]
     lines = [line for line in lines if line and not line.startswith("# ")][:100]
     present = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
-    if not present or (present in (["\t"], [","]) and all(map(_SPACED_NUMBERS.search, lines))):
+    if not present:
         return " "
-    if len(present) == 1 and all(present[0] in line for line in lines):
+    spaced = all(re.search(r"[^,;\t|] [^,;\t|]", line) for line in lines)
+    if len(present) == 1 and not spaced and all(present[0] in line for line in lines):
         return present[0]
     import clevercsv
 
@@ -79,6 +80,26 @@ def _batches(data: bytes, delimiter: bytes) -> Iterator[Batch]:
             raise InputError(f"line {open_line}: a quote is opened and never closed")
 
 
+def _double_quoted(text: bytes, delimiter: bytes) -> bytes:
+    """Put double quotes for the single ones that wrap a whole cell, as Weka and SQL write them."""
+    if not any(before + b"'" in b"\n" + text for before in (b"\n", b" ", delimiter)):
+        return text
+    opening = _ENCLOSED.sub("x", text[: 1 << 14].decode(errors="ignore")).encode().split(b"\n")
+    [(usual, _)] = Counter(line.count(delimiter) for line in opening if line).most_common(1) or [(0, 0)]
+
+    def requoted(cell: re.Match[bytes]) -> bytes:
+        if cell[1] is None:
+            return cell[0]
+        if delimiter in cell[1]:
+            start, stop = text.rfind(b"\n", 0, cell.start()) + 1, text.find(b"\n", cell.end())
+            if text.count(delimiter, start, stop) == usual:  # apostrophes in two cells: '80s,rockin'
+                return cell[0]
+        return b'"%b"' % cell[1].replace(b"''", b"'").replace(b"\\'", b"'").replace(b'"', b'""')
+
+    quoted = rb"""(?<![^%b\n]) *+(?:"(?:[^"]|"")*+"|'((?:\\'(?![%b\n])|''|[^'\n])*+)'(?= *[%b\n]))"""
+    return re.sub(quoted % ((re.escape(delimiter),) * 3), requoted, text)
+
+
 def _without_quotes(text: bytes, delimiter: bytes) -> bytes:
     """Drop the quotes and shield the delimiters within them, if each pair just wraps a cell on one line."""
     octets = np.frombuffer(text, np.uint8)
@@ -96,8 +117,10 @@ def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]
     """Whole lines as a batch, and the line of a last row whose quote is still open."""
     if delimiter == b" ":
         text = b"\n".join([b" ".join(row.split()) for row in text.split(b"\n")])
+    if b"'" in text:
+        text = _double_quoted(text, delimiter)
     if b"{" in text:  # a set that was typed without quotes is one cell
-        bare_set = rb'\{(?<!"\{)[^{}"\n%b]*+%b[^{}"\n]*+\}' % ((re.escape(delimiter),) * 2)
+        bare_set = rb'\{(?<![^%b\n ]\{)[^{}"\n%b]*+%b[^{}"\n]*+\}' % ((re.escape(delimiter),) * 3)
         text = re.sub(bare_set, lambda found: found[0].replace(delimiter, _SHIELD), text)
     lines = np.arange(line, line + text.count(b"\n") + 1)
     if b'"' in text:

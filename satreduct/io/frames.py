@@ -1,6 +1,8 @@
 """Tables from Python: pandas and polars frames, arrays and lists of rows. Neither library is imported."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,16 +11,17 @@ from satreduct.errors import InputError
 from satreduct.model import limits
 from satreduct.model.bits import Indices
 from satreduct.model.names import counted
-from satreduct.model.table import MEMBER_END, Cells, Table, narrow
+from satreduct.model.options import LoadOptions, several
+from satreduct.model.table import MEMBER_END, Cells, NumberCells, Table, narrow
 
 _SETS = (set, frozenset, list, tuple, np.ndarray)
 _TIMES = (np.datetime64, np.timedelta64)
-_HASHED = ("bool", "category", "float", "int", "str", "uint")
+_HASHED = ("bool", "category", "int", "str", "uint")
 _NULLS = ("NAType", "NaTType", "MaskedConstant", "NoneType")
 
 
-def read(source: Any, header: bool | None) -> Table:
-    """Arrays and lists have no header unless `header` says so."""
+def read(source: Any, options: LoadOptions) -> Table:
+    """Arrays and lists have no header unless the options say so."""
     objects = None
     names: Sequence[object]
     columns: Sequence[Any]
@@ -27,17 +30,33 @@ def read(source: Any, header: bool | None) -> Table:
     if hasattr(source, "iloc") and source.ndim == 2:
         names, columns = list(source.columns), [column for _, column in source.items()]
         objects = _index(source.index)
+        _check_positions(names, options)
     elif hasattr(source, "get_columns"):
         names, columns = source.columns, source.get_columns()
     elif getattr(getattr(source, "dtype", None), "names", None):
         names = source.dtype.names
         columns = [source[name] for name in names]
     else:
-        names, columns = _columns(source, bool(header))
+        names, columns = _columns(source, bool(options.get("header")))
     height = len(columns[0]) if len(columns) else 0
     limits.check_table(height, len(columns))
     labels = [_label(name) for name in names]
     return Table(labels, [*map(cells, columns)], np.arange(1, height + 1), "row", objects=objects)
+
+
+def _check_positions(labels: Sequence[object], options: Mapping[str, Any]) -> None:
+    """pandas would take an integer for a label, which need not be the column's position."""
+    moved = {label for place, label in enumerate(labels) if isinstance(label, Integral) and label != place}
+    decision, radius, groups = map(options.get, ("decision", "radius", "group"))
+    keys = [decision, options.get("id"), *several(options.get("ignore"))]
+    keys += radius if isinstance(radius, Mapping) else ()
+    keys += chain(*map(several, groups.values())) if isinstance(groups, Mapping) else ()
+    for key in keys:
+        if isinstance(key, Integral) and key in moved:
+            raise InputError(
+                f"{key} is one column's label, and not its position; pass '{key}' for the label, "
+                "or a negative position"
+            )
 
 
 def _label(name: object) -> str:
@@ -90,20 +109,24 @@ def cells(column: Any) -> Cells:
             raise InputError(f"a decision vector has one value a row, not the shape {np.shape(column)}")
         column = np.asarray(column)[:, 0]
     kind = str(getattr(column, "dtype", "object")).lower()
+    if hasattr(column, "to_numpy") and kind.startswith(("float", "double", "int", "uint")):  # pandas, polars
+        array = column.to_numpy()
+        if kind.startswith(("float", "double")) or array.dtype.kind in "iu":  # nulls make floats of integers
+            column = array
     if hasattr(column, "factorize") and kind.startswith(_HASHED):  # pandas
         codes, distinct = column.factorize(use_na_sentinel=False)
-        if kind.startswith("float"):
-            distinct = distinct.to_numpy(kind.partition("[")[0], na_value=np.nan)
         return _coded(distinct, codes)
-    if hasattr(column, "null_count") and kind.startswith(("float", "int", "uint")):  # polars
-        column = column.to_numpy() if kind.startswith("float") or not column.null_count() else column
-    if type(column) is np.ndarray and column.dtype.kind in "biufU":
+    if type(column) is np.ndarray and column.dtype.kind in "iuf":
+        return NumberCells(column)
+    if type(column) is np.ndarray and column.dtype.kind in "bU":
         return _coded(*np.unique(column, return_inverse=True))
     values = column.to_list() if hasattr(column, "to_list") else column
     return Cells.of(value if type(value) is str else spell(value) for value in values)
 
 
 def _coded(distinct: Iterable[object], codes: Indices) -> Cells:
+    if getattr(getattr(distinct, "categories", None), "dtype", None) == np.float32:
+        distinct = np.asarray(distinct, np.float32)  # iterating would widen them
     texts = list(map(spell, distinct))
     return Cells.coded(texts, narrow(codes, len(texts)))
 

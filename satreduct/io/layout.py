@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
+from math import isclose
 from string import ascii_lowercase, digits
 
 import numpy as np
@@ -12,8 +13,8 @@ from satreduct.errors import InputError
 from satreduct.io.batches import CELL_END, ROW_END, Batch, gather, is_remark
 from satreduct.model import limits
 from satreduct.model.bits import Bools
-from satreduct.model.decimals import is_number
-from satreduct.model.names import counted, quoted
+from satreduct.model.decimals import all_numbers, is_number, readings
+from satreduct.model.names import counted, plain, quoted
 from satreduct.model.roles import ID_HEADERS
 from satreduct.model.table import MISSING, Cells, Table
 
@@ -48,7 +49,7 @@ def table(batches: Iterator[Batch], header: bool | None, usual: bool, unit: str)
         raise InputError(f"there are no rows below the header in {place}")
     _drop_blanks(found)
     if headed:
-        found.names[0] = found.names[0].removeprefix("# ")
+        found.names[0] = re.sub("^# (?!of )", "", found.names[0])  # numpy writes its header as a comment
         if header is None:
             _check_rows(found, body)
     else:
@@ -81,14 +82,16 @@ def _top(rows: list[list[str]], headed: bool) -> int:
         filled = _filled(row)
         if not filled or (is_remark(row) and len(row) != usual):
             continue
+        below = [other for other in rows[top + 1 :] if any(other)]
         if not headed:  # a row of data may have many blanks, so only its length tells
-            if len(row) == usual or filled > 2:
+            if len(row) == usual or filled > 2 or (filled == 2 and _resemblance(row, below)[0]):
                 return top
         elif filled >= width - (not row[0]) or (2 * filled > width and not _set_apart(rows[top:], width)):
             odd = len(row) != usual or is_remark(row) or not any(map(any, rows[top + 1 : top + 2]))
-            below = [other for other in rows[top + 1 :] if any(other)]
             if not odd or _worded(row) or not below or not _surely_names(below[0], below[1:]):
                 return top
+        elif len(row) == usual and row[-1] and len(below) > 1 and _looks_like_data(below[0], below[1:]):
+            return top  # a header that leaves most columns unnamed
     return next(top for top, row in enumerate(rows) if any(row))
 
 
@@ -108,8 +111,7 @@ def _names(first: list[str], body: list[list[str]], headed: bool) -> list[str]:
 
 
 def _numeric(cells: Sequence[str]) -> bool:
-    known = set(cells).difference(MISSING)
-    return bool(known) and all(map(is_number, known))
+    return all_numbers(set(cells).difference(MISSING))
 
 
 def _same_form(cell: str, below: Sequence[str]) -> bool:
@@ -141,22 +143,40 @@ def _worded(row: Row) -> bool:
     return any(cell.casefold() in _HEADER_WORDS for cell in row)
 
 
-def _counting(named: Row) -> bool:
-    """Whether names run 0, 1, 2, or a, b, c, or x1, x2, x3, but perhaps for the last."""
-    run = list(named[:-1])
-    if len(run) < 3:
-        return False
-    stem = run[0].rstrip(digits)
-    counts = ([f"{stem}{start + k}" for k in range(len(run))] for start in (0, 1))
-    return run in counts or [cell.lower() for cell in run] == list(ascii_lowercase[: len(run)])
+def _floats(cells: Sequence[str]) -> list[float]:
+    """Roughly, the numbers in a column that holds nothing else but missing cells."""
+    spellings = readings([cell for cell in cells if cell not in MISSING])
+    return list(map(float, next(iter(spellings.values()), ())))
+
+
+def _counting(named: list[str]) -> bool:
+    """Whether names run 0, 1, 2, or a, b, c, or x1, x2, x3."""
+    stem = named[0].rstrip(digits)
+    counts = ([f"{stem}{start + k}" for k in range(len(named))] for start in (0, 1))
+    return named in counts or [cell.lower() for cell in named] == list(ascii_lowercase[: len(named)])
+
+
+def _scale(first: Row, body: list[list[str]]) -> bool:
+    """Whether a row's numbers rise evenly, as years or wavelengths do, far from the values below them."""
+    marks = []
+    for cell, *below in zip(first, *body, strict=False):
+        if is_number(cell) and (numbers := _floats(below)):
+            marks += _floats([cell])
+            span = max(numbers) - min(numbers)
+            if min(numbers) - span <= marks[-1] <= max(numbers) + span:
+                return False
+    steps = [b - a for a, b in pairwise(marks)]
+    return len(steps) > 1 and 0 < min(steps) <= max(steps) < 1.5 * min(steps)
 
 
 def _looks_like_data(first: Row, body: list[list[str]]) -> bool:
     named = [cell for cell in first if cell]
-    if _counting(named) or _worded(named):
+    labelled = any(row[len(first) - 1 :] == first[-1:] for row in body)
+    run = named if labelled else named[:-1]  # the decision may have a name of its own
+    if (len(run) > 2 and _counting(run)) or _worded(named):
         return False
     alike, novel, titled, _ = _resemblance(first, body)
-    return not titled and 2 * alike >= len(named) and alike > 3 * novel
+    return not titled and 2 * alike >= len(named) and alike > 3 * novel and not _scale(first, body)
 
 
 def _surely_names(first: Row, body: list[list[str]]) -> bool:
@@ -195,7 +215,7 @@ def _blank(cells: Cells) -> bool:
 def _spelled_as(found: Table, row: Row) -> Bools:
     """The table's rows that equal a row."""
     same = np.ones(len(found.lines), bool)
-    for text, cells in zip(row, found.columns, strict=True):
+    for text, cells in sorted(zip(row, found.columns, strict=True), key=lambda pair: len(pair[1].pool)):
         if not same.any():
             break
         same &= cells.holding({text})
@@ -222,15 +242,47 @@ def _check_rows(found: Table, body: list[list[str]]) -> None:
     again = _spelled_as(found, found.names)
     if again.any() and max(map(len, found.names)) > 2:
         raise InputError(f"{found.unit} {found.lines[again.argmax()]} repeats the header; {advice}")
-    above_numbers = [cell for cell, *below in zip(*body, strict=False) if _numeric(below)]
-    units = [cell for cell in above_numbers if cell not in MISSING and not is_number(cell)]
-    bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in units)
-    if units and not any(map(is_number, above_numbers)) and (len(units) > 1 or bracketed):
+    if unit := _unit(found, body):
         raise InputError(
-            f"{found.unit} {found.lines[0]} has text such as {quoted(units[0])} above the numbers, "
+            f"{found.unit} {found.lines[0]} has text such as {quoted(unit)} above the numbers, "
             f"like units or a second header; {advice}"
         )
-    texts = found.columns[0].texts()
-    label = texts[found.columns[0].codes[-1]]
-    if _TOTAL.fullmatch(label) and above_numbers and found.columns[0].holding({label}).sum() == 1:
+    label = _cell(found.columns[0], -1)
+    if _TOTAL.fullmatch(label) and _alone(found.columns[0], label) and _sums_up(found):
         raise InputError(f"{found.unit} {found.lines[-1]} starts with {quoted(label)}, like totals; {advice}")
+
+
+def _cell(cells: Cells, row: int) -> str:
+    later = cells.pool.count("\0") - int(cells.codes[row])  # so that the last row costs little
+    return plain(cells.pool.rsplit("\0", later + 1)[-later - 1]).strip()
+
+
+def _alone(cells: Cells, text: str) -> bool:
+    return bool(cells.holding({text}).sum() == 1)
+
+
+def _unit(found: Table, body: list[list[str]]) -> str | None:
+    """A cell that marks the first row as units. Values such as <5, or those that come again, do not."""
+    if any(is_number(cell) and _numeric(below) for cell, *below in zip(*body, strict=False)):
+        return None
+    above_numbers = [cell for cell, *below in zip(*body, strict=False) if _numeric(below)]
+    units = [
+        cell for cell in above_numbers if cell not in MISSING and not re.match("[<>≤≥]|[0-9]+[^/]", cell)
+    ]
+    if not units:
+        return None
+    row = [(_cell(cells, 0), cells) for cells in found.columns]
+    again = {cell for cell, cells in row if cell not in MISSING and not _alone(cells, cell)}
+    marked = len(units) > 1 or units[0][0] + units[0][-1] in ("()", "[]")
+    return units[0] if not again or (marked and again.isdisjoint(units)) else None
+
+
+def _sums_up(found: Table) -> bool:
+    """Whether the last row's numbers are mostly sums or means, or the labels above it are no categories."""
+    labels, *columns = (cells.spelled() for cells in found.columns)
+    agree = []
+    for *above, last in columns:
+        if is_number(last) and len(numbers := _floats([*above, last])) > 1:
+            *parts, whole = numbers
+            agree.append(any(isclose(whole, sum(parts) / count, rel_tol=0.02) for count in (1, len(parts))))
+    return 2 * sum(agree) >= len(agree) > 0 or len(set(labels)) == len(labels) or _numeric(labels[:-1])

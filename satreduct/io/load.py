@@ -17,7 +17,7 @@ from satreduct.model.roles import is_vector
 from satreduct.model.system import Hypergraph, System, find
 from satreduct.model.table import Table
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMMENTS = re.compile(rb"(?:\s++|[%#!][^\n]*+)*+")
 _MARKS = {
     "arff": rb"@relation\b",
@@ -63,7 +63,7 @@ def load(source: Any, **options: Unpack[LoadOptions]) -> System | Hypergraph:
     )
     name = "standard input" if source == "-" else name
     try:
-        return _from_bytes(_contents(source), os.path.splitext(name)[1].lower(), options)
+        return _from_bytes(contents(source), os.path.splitext(name)[1].lower(), options)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except RecursionError:
@@ -91,7 +91,7 @@ def example(name: str, **options: Unpack[LoadOptions]) -> System:
     return system
 
 
-def _contents(source: Any) -> bytes:
+def contents(source: Any) -> bytes:
     if source == "-":
         if sys.stdin is None:
             raise InputError("there is nothing to read")
@@ -122,7 +122,7 @@ def _from_python(source: Any, options: LoadOptions) -> System:
         return blocks.read(source, options)
     from satreduct.io import frames
 
-    return _from_table(frames.read(source, options.get("header")), options)
+    return _from_table(frames.read(source, options), options)
 
 
 def _from_table(table: Table, options: LoadOptions) -> System:
@@ -136,7 +136,7 @@ def _from_table(table: Table, options: LoadOptions) -> System:
 def _from_bytes(data: bytes, extension: str, options: LoadOptions) -> System | Hypergraph:
     """Readers are imported when they are needed, so that a small job starts quickly."""
     form = options.get("format")
-    if form == "xlsx" or (form is None and data.startswith(_WORKBOOKS)):
+    if form == "xlsx" or (form is None and data.startswith(WORKBOOKS)):
         from satreduct.io import workbook
 
         return _from_table(workbook.read(data, options), options)

@@ -42,29 +42,38 @@ def _feature(number: int, word: str) -> str:
 
 def isf(text: str) -> Table:
     """Under **ATTRIBUTES, + marks an attribute in use and - one that is not. Preferences play no part."""
-    source = declared.lines(text, "")
+    source = declared.lines(text, "%")
     names: list[str] = []
-    unused, decisions, section = set(), [], "**ATTRIBUTES"
-    for number, line in declared.until(source, "**EXAMPLES"):
+    unused: set[int] = set()
+    marked: list[Line] = []
+    section = "**ATTRIBUTES"
+    header = declared.until(source, "**EXAMPLES")
+    for number, line in header:
         if line.startswith("**"):
             section = line.upper()
-        elif section.startswith("**ATTRIBUTES") and line[0] not in "#%!":
+        elif section.startswith("**ATTRIBUTES") and line[0] not in "#!":
             name, colon, rest = (part.strip() for part in line.partition(":"))
-            if name.lower() == "decision" and rest in names:
-                decisions.append(names.index(rest))
-            elif colon and (name.lower() != "decision" or rest[:1] in ("(", "[")):
-                if name.startswith("-"):
-                    unused.add(len(names))
-                names.append(name.lstrip("+-").strip())
-            else:
-                raise InputError(
-                    f"line {number}: expected '+ name: [values]', or 'decision:' and a declared name, "
-                    f"not {quoted(line)}"
-                )
+            if not colon:
+                raise InputError(f"line {number}: expected '+ name: [values]', not {quoted(line)}")
+            if name.lower() == "decision" and rest[:1] not in ("(", "["):
+                marked.append((number, rest))
+                continue
+            if name.startswith("-"):
+                unused.add(len(names))
+            names.append(name.lstrip("+-").strip())
+            while rest.startswith("[") and rest.endswith(","):  # the list of values runs on
+                rest += next(header, (0, "]"))[1]
     examples = takewhile(lambda line: not line[1].startswith("**"), source)
-    table = declared.table(names, ((number, words(line)) for number, line in examples))
-    table.unused, table.decisions = unused, decisions
+    table = declared.table(names, ((number, _example(line, len(names))) for number, line in examples))
+    table.unused = unused
+    table.decisions = [column for line in marked for column in declared.listed(line, names)]
     return table
+
+
+def _example(line: str, width: int) -> list[str]:
+    """Between tabs, a cell may hold spaces or a decimal comma."""
+    cells = words(line)
+    return line.split("\t") if len(cells) > width == line.count("\t") + 1 else cells
 
 
 def lers(text: str) -> Table:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
 
 import python_calamine as calamine
 
@@ -17,9 +18,13 @@ from satreduct.model.names import quoted, some, tidy
 from satreduct.model.options import LoadOptions, locate
 from satreduct.model.table import Table
 
+_Merge = tuple[int, int, int]  # the first row, the column and the last row
+
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _DAMAGE = (
     calamine.CalamineError,
     zipfile.BadZipFile,
+    ElementTree.ParseError,
     zlib.error,
     EOFError,
     OSError,
@@ -35,6 +40,7 @@ def read(data: bytes, options: LoadOptions) -> Table:
         _check_size(data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet, others = _choose(book, options)
+        merges = list(_merges(sheet, data))
     except calamine.PasswordError:
         raise InputError("the workbook has a password; save a copy without one") from None
     except InputError:
@@ -44,7 +50,7 @@ def read(data: bytes, options: LoadOptions) -> Table:
             f"not a workbook that can be read ({error}); unpack it if it is an archive"
         ) from None
     try:
-        table = layout.table(batched(_rows(sheet)), options.get("header"), True, "row")
+        table = layout.table(batched(_rows(sheet, merges)), options.get("header"), True, "row")
     except InputError as error:
         raise InputError(f"sheet {quoted(sheet.name)}: {error}") from None
     if others:
@@ -96,10 +102,10 @@ def _choose(
     return filled[0], [quoted(sheet.name) for sheet in filled[1:]]
 
 
-def _rows(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[str]]]:
+def _rows(sheet: calamine.CalamineSheet, merges: list[_Merge]) -> Iterator[tuple[int, list[str]]]:
     """Numbered rows. Cells that are merged down a column all hold its value."""
     below = defaultdict(list)
-    for (top, left), (bottom, _) in _merges(sheet):
+    for top, left, bottom in merges:
         below[top].append((left, bottom))
     carried: dict[int, tuple[int, str]] = {}
     rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -119,11 +125,28 @@ def _open(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _merges(sheet: calamine.CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _merges(sheet: calamine.CalamineSheet, data: bytes) -> Iterator[_Merge]:
     try:
-        return sheet.merged_cell_ranges
+        yield from ((top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges)
     except (calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
-        return []
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            content = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+        if b"number-rows-spanned" in content:
+            for table in ElementTree.fromstring(content).iter(_ODS + "table"):
+                if table.get(_ODS + "name") == sheet.name:
+                    yield from _ods_merges(table)
+
+
+def _ods_merges(table: ElementTree.Element) -> Iterator[_Merge]:
+    """calamine does not report these."""
+    top = 0
+    for row in table.iter(_ODS + "table-row"):
+        left = 0
+        for cell in row:
+            if (span := int(cell.get(_ODS + "number-rows-spanned", 1))) > 1:
+                yield top, left, top + span - 1
+            left += int(cell.get(_ODS + "number-columns-repeated", 1))
+        top += int(row.get(_ODS + "number-rows-repeated", 1))
 
 
 def _spell(value: object) -> str:

@@ -1,5 +1,6 @@
 """From a table to a covering system."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from satreduct.errors import InputError
 from satreduct.model import limits, measures
 from satreduct.model.bits import Bools
 from satreduct.model.coding import Coder
-from satreduct.model.decimals import shows_decimal_commas
+from satreduct.model.decimals import in_bulk, shows_decimal_commas
 from satreduct.model.groups import Coverings, named_groups, not_in_use
 from satreduct.model.measures import Radius
 from satreduct.model.names import Numbered, counted, plain, quoted, some, tidy
@@ -91,7 +92,12 @@ def _markers(table: Table, options: LoadOptions) -> set[str]:
     def given(markers: object) -> set[str]:
         return {plain(str(marker)).strip() for marker in several(markers)}
 
-    return {*MISSING, *table.markers, *given(options.get("na"))} - given(options.get("not_na")) | {""}
+    markers = {*MISSING, *table.markers, *given(options.get("na"))} - given(options.get("not_na"))
+    for marker in list(markers):
+        if number := re.fullmatch(r"(-?[0-9]+)(?:\.([0-9]*?)0*)?", marker):  # -999 is -999.0 too
+            form = number[1] + (f"[.,]{number[2]}0*" if number[2] else r"(?:(?!,000\b)[.,]0*)?")
+            markers.update(*(re.findall(form, cells.pool) for cells in table.columns))
+    return markers | {""}
 
 
 def _kept_rows(
@@ -100,7 +106,7 @@ def _kept_rows(
     """The rows that stay, and what the account should say of the others."""
 
     def lacking(cells: Cells) -> Bools:
-        values = Values.of(cells, markers)
+        values, _ = in_bulk(cells, markers, ".") or (Values.of(cells, markers), None)
         return np.asarray(values.codes == len(values.texts))
 
     kept = ~lacking(labels) if labels else np.ones(len(table.lines), bool)

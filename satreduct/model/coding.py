@@ -14,7 +14,7 @@ from satreduct.model.groups import Decision
 from satreduct.model.measures import Radius
 from satreduct.model.names import Picked, quoted, some
 from satreduct.model.options import LoadOptions
-from satreduct.model.table import MEMBER_END, Cells, Table, Values
+from satreduct.model.table import MEMBER_END, Cells, NumberCells, Table, Values
 
 _ADVICE = {
     "identifier": "a different value in every row, like an identifier, in {}; leave such columns out "
@@ -54,7 +54,9 @@ class Coder:
         return [_ADVICE[kind].format(some(places)) for kind, places in self.findings.items()]
 
     def decision(self, name: str, cells: Cells, origin: str) -> Decision:
-        values, numbers = self._numbers(name, Values.of(cells, self.markers), None)
+        values, numbers = self._values(cells)
+        if not numbers:
+            values, numbers = self._numbers(name, values, None)
         if not numbers:
             values = self._words(name, values)
             order = sorted(range(values.size), key=values.texts.__getitem__)
@@ -62,15 +64,16 @@ class Coder:
         return Decision(values.codes, values.texts, origin)
 
     def column(self, name: str, cells: Cells, own: Radius | None, bare: Radius | None) -> Column:
-        values = Values.of(cells, self.markers)
+        values, numbers = self._values(cells)
         if values.incomplete:
             self.missing_cells += int(np.count_nonzero(values.codes == len(values.texts)))
         wildcard = values.incomplete and self.options.get("missing") == "any"
         radius, bins = own or bare, self.options.get("bins")
-        if not own and (sets := self._sets(name, values, cells.pool, wildcard)):
-            return sets
         flag = "--radius" if radius else "--bins" if bins else None
-        values, numbers = self._numbers(name, values, flag)
+        if not numbers:
+            if not own and (sets := self._sets(name, values, cells.pool, wildcard)):
+                return sets
+            values, numbers = self._numbers(name, values, flag)
         if not numbers:
             self._check_text(name, values, flag, bool(own))
             values = self._words(name, values)
@@ -86,6 +89,14 @@ class Coder:
         if not (numbers and bins):
             self._note_spread(name, values, numbers)
         return column
+
+    def _values(self, cells: Cells) -> tuple[Values, Numbers | None]:
+        """A column's values, and its numbers if they can be read in bulk."""
+        mark = self.options.get("decimal") or ("," if self.decimal_commas else ".")
+        separator = self.options.get("set_separator")
+        parted = separator and not isinstance(cells, NumberCells) and separator in cells.pool
+        found = None if parted else decimals.in_bulk(cells, self.markers, mark)
+        return found or (Values.of(cells, self.markers), None)
 
     def _cell(self, name: str, values: Values, candidates: Collection[int]) -> str:
         """The first cell that holds one of some values, and where it is."""
@@ -152,7 +163,7 @@ class Coder:
         if self.options.get("ignore_case") is not None:
             return
         pairs = spelling.alike(texts)
-        slips = [pair for pair in pairs if self.table.typed and spelling.is_slip(*pair)]
+        slips = [pair for pair in pairs if self.table.typed and not all(map(spelling.is_genotype, pair))]
         for pair in (slips or pairs)[:1]:
             both = " and ".join(map(quoted, pair))
             if slips:

@@ -59,7 +59,8 @@ def with_radius(column: Column, numbers: Numbers, radius: Radius) -> Column:
     codes = np.arange(column.size)
     if (high == codes).all():
         return column
-    low = np.searchsorted(high, codes)
+    ending = np.bincount(high, minlength=column.size)
+    low = np.cumsum(ending) - ending  # how many ranges end below each code
     size = column.size
     return RadiusColumn(
         column.name, column.codes, size, column.wildcard, narrow(low, size), narrow(high, size)

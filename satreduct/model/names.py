@@ -75,6 +75,24 @@ class Picked(_Lazy):
         return self._texts[number]
 
 
+class Pooled(_Lazy):
+    """The texts of a pool, in which each lies between two NULs at the places `bounds`."""
+
+    def __init__(self, pool: str, bounds: Indices) -> None:
+        super().__init__(np.arange(len(bounds) - 1))
+        self._pool, self._bounds = pool, bounds
+
+    def _text(self, number: int) -> str:
+        return self._pool[self._bounds[number] + 1 : self._bounds[number + 1]]
+
+
+class Spelled(_Lazy):
+    """The shortest spellings of numbers."""
+
+    def _text(self, number: int) -> str:
+        return str(number)
+
+
 class Numbered(_Lazy):
     """The names x1, x2, ... for rising numbers."""
 

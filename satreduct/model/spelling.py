@@ -1,5 +1,6 @@
 """Values that may be one value, typed in two ways."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -16,20 +17,12 @@ def alike(texts: Sequence[str]) -> list[tuple[str, str]]:
     return [(other, text) for text in texts if (other := first.setdefault(fold(text), text)) != text]
 
 
-def is_slip(a: str, b: str) -> bool:
-    """Whether two such texts are most likely one word. Codes such as Aa and AA may really differ."""
-    folded = fold(a)
-    if not _in_case(a, b):
-        return len(folded) > 2
-    ordinary = all(text in (text.lower(), text.upper(), text.capitalize(), text.title()) for text in (a, b))
-    return ordinary and (len(set(filter(str.isalpha, folded))) > 2 or folded in ("no", "off"))
+def is_genotype(text: str) -> bool:
+    """Whether a text is pairs of letters, such as Aa or AAbb, whose case is the whole point."""
+    return bool(re.fullmatch(r"(?:([a-z])/?\1)+", text, re.IGNORECASE))
 
 
 def difference(a: str, b: str) -> str:
-    if not _in_case(a, b):
+    if a.removesuffix(".").split() == b.removesuffix(".").split():
         return "spaces or a final period"
     return "letter case" if a.casefold() == b.casefold() else "letter case or form"
-
-
-def _in_case(a: str, b: str) -> bool:
-    return a.removesuffix(".").split() != b.removesuffix(".").split()

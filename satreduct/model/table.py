@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress, count
 from typing import Any
 
@@ -15,7 +16,7 @@ from satreduct.model.names import Picked, plain
 
 Integers = NDArray[np.integer[Any]]
 
-MISSING = ("", "?", "*", "NA", "N/A", "NaN", "nan", "{}")
+MISSING = ("", "?", "*", "NA", "N/A", "#N/A", "NaN", "nan", "{}")
 MEMBER_END = "\x1f"
 """Ends each member in the text of a set that came from Python, where members may hold commas."""
 
@@ -24,15 +25,14 @@ def narrow(codes: Integers, size: int) -> Codes:
     return codes.astype(np.min_scalar_type(size), copy=False)
 
 
-@dataclass(frozen=True)
 class Cells:
     """A column as typed. `pool` holds texts, each ended by NUL, and `codes` picks one for every row.
 
     Every text is in use, and some may repeat. One string takes far less memory than a million.
     """
 
-    pool: str
-    codes: Integers
+    def __init__(self, pool: str, codes: Integers) -> None:
+        self.pool, self.codes = pool, codes
 
     @classmethod
     def coded(cls, texts: Iterable[str], codes: Integers) -> "Cells":
@@ -62,6 +62,24 @@ class Cells:
             return Cells(self.pool, codes)
         texts = compress(self.pool.split("\0"), used.tolist())
         return Cells("\0".join([*texts, ""]), narrow(np.cumsum(used) - 1, len(used))[codes])
+
+
+class NumberCells(Cells):
+    """A column that came as an array of numbers, and is spelled out only on demand.
+
+    `distinct` is rising, and a final NaN stands for the missing cells.
+    """
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.distinct, codes = np.unique(array, return_inverse=True)
+        self.codes = narrow(codes, len(self.distinct))
+
+    @cached_property
+    def pool(self) -> str:  # type: ignore[override]
+        return "".join([f"{number!s}\0" if number == number else "\0" for number in self.distinct])
+
+    def take(self, rows: Indices | Bools) -> Cells:
+        return NumberCells(self.distinct[self.codes[rows]])
 
 
 @dataclass
