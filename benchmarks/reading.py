@@ -1,23 +1,23 @@
-"""Time `load` on generated files, beside a bare `csv.reader` pass and `pandas.read_csv`.
+"""Time `load` on generated and real tables, beside a bare `csv.reader` pass and `pandas.read_csv`.
 
-    python benchmarks/reading.py [--rows N] [CASE ...]
+    python benchmarks/reading.py [--rows N] [--tables FOLDER] [CASE ...]
 
-Each reader runs in a fresh process. Times are CPU seconds after imports, and memory is the process's peak.
+Times are CPU seconds in this process. Memory is the peak of a fresh process that only loads the table.
+Columns of decimals are loaded with a radius.
 """
 
 import argparse
 import csv
-import importlib.util
-import multiprocessing
-import resource
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import harness
 import numpy as np
+import pandas as pd
+
+import satreduct
 
 WORDS = ["low", "medium", "high", "very high", "unknown"]
 CASES = {  # columns, and either their values or a number of decimals
@@ -26,9 +26,11 @@ CASES = {  # columns, and either their values or a number of decimals
     "quoted": (30, [f'"{word}"' for word in WORDS]),
     "sets": (30, ["{a}", "{b}", '"{a,b}"', '"{b,c}"']),
     "wide": (50, WORDS),
+    "cents": (10, 2),
     "decimals": (10, 6),
     "floats": (10, 17),
 }
+HEADER = ["Table", "Size", "load", "csv.reader", "load ÷ csv.reader", "pandas", "load a frame", "Memory"]
 
 
 def generate(path: Path, case: str, rows: int) -> None:
@@ -51,42 +53,43 @@ def bare_pass(path: Path) -> None:
             pass
 
 
-def measure(reader: str, path: Path, case: str) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    if reader == "satreduct":
-        from satreduct import load
+def measure(name: str, path: Path) -> list[str]:
+    pandas = harness.call(lambda: pd.read_csv(path))
+    frame = pandas.result
+    options = {"decision": -1, "radius": "10%" if frame.select_dtypes(float).size else None}
+    ours = harness.call(lambda: satreduct.load(path, **options)).cpu
+    bare = harness.call(lambda: bare_pass(path)).cpu
+    framed = harness.call(lambda: satreduct.load(frame, **options)).cpu
+    script = f"import satreduct; satreduct.load({str(path)!r}, **{options})"
+    peak = harness.process([sys.executable, "-c", script], repeats=1).peak
+    return [
+        name,
+        f"{len(frame):,} × {frame.shape[1] - 1}",
+        *map(harness.seconds, (ours, bare)),
+        f"{ours / bare:.1f}",
+        *map(harness.seconds, (pandas.cpu, framed)),
+        harness.megabytes(peak),
+    ]
 
-        run = partial(load, decision=-1, radius=0.1 if isinstance(CASES[case][1], int) else None)
-    elif reader == "pandas":
-        from pandas import read_csv as run
-    else:
-        run = bare_pass
-    start = time.process_time()
-    run(path)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+def generated(cases: Iterable[str], rows: int) -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        for case in cases:
+            generate(path, case, rows)
+            yield measure(case, path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--tables", type=Path, metavar="FOLDER", help="CSV files with the decision last")
     args = parser.parse_args()
-    readers = ["satreduct", "csv.reader", *["pandas"] * bool(importlib.util.find_spec("pandas"))]
-    print("| Case | Size |", " | ".join(readers), "| satreduct ÷ csv.reader |")
-    print("|---" * (len(readers) + 3) + "|")
-    context = multiprocessing.get_context("spawn")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
-    ):
-        path = Path(folder, "table.csv")
-        for case in args.cases or CASES:
-            generate(path, case, args.rows)
-            results = [pool.submit(measure, reader, path, case).result() for reader in readers]
-            cells = " | ".join(f"{seconds:.2f} s, {megabytes:,.0f} MB" for seconds, megabytes in results)
-            ratio = results[0][0] / results[1][0]
-            print(f"| {case} | {args.rows:,} × {CASES[case][0]} | {cells} | {ratio:.2f} |", flush=True)
+    harness.table("Reading generated tables", HEADER, generated(args.cases or CASES, args.rows))
+    if args.tables:
+        paths = sorted(args.tables.glob("*.csv"))
+        harness.table("Reading real tables", HEADER, (measure(path.stem, path) for path in paths))
 
 
 if __name__ == "__main__":
