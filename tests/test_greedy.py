@@ -17,7 +17,7 @@ from satreduct.errors import InputError
 from satreduct.io.load import load
 from satreduct.model.target import Target
 from satreduct.theory import evidence
-from satreduct.theory.greedy import algorithm_2_answer
+from satreduct.theory import greedy as theory
 from satreduct.theory.neighbourhoods import Space
 from satreduct.theory.views import Definitions
 
@@ -61,9 +61,9 @@ def expected(case, algorithm, question):
 
 
 @pytest.mark.parametrize("keep", oracle.MONOTONE)
-def test_answers_and_verdicts(tmp_path, keep):
-    rng = random.Random(keep)
-    for _ in range(15):
+def test_answers_and_verdicts(tmp_path, regime, keep):
+    rng = random.Random(f"{keep} {regime}")
+    for _ in range(8):
         case = oracle.random_case(rng)
         system, question = load(case.write(tmp_path), **case.options), oracle.random_question(rng, case, keep)
         reducts = oracle.reducts(case, **question)
@@ -84,7 +84,9 @@ def test_answers_and_verdicts(tmp_path, keep):
                     if oracle.preserves(case, {*answer.selection} - {c}, **question)
                 ]
                 assert list(answer.redundant) == spare
-        core, selection = algorithm_2_answer(Definitions(system, Target.of(system, **question)))
+        definitions = Definitions(system, Target.of(system, **question))
+        core = theory.core(definitions, system.everything)
+        selection = theory.algorithm_2(definitions, system.everything, core).answer()
         found = greedy(system, **question)
         assert (system.names(core), system.names(selection)) == (tuple(found.core), found.selection)
         assert set(found.core) == set(case.coverings).intersection(*reducts)

@@ -114,7 +114,9 @@ def test_example_4(houses):
     assert evidence.total_belief(space, one("4")) == 5 * sixth
     assert [evidence.significance(space, c, one("4")) for c in range(3)] == [sixth] * 3
     assert {evidence.total_belief(space, selection) for selection in many("14 24 34 1234")} == {4 * sixth}
-    assert greedy.algorithm_2_answer(definitions(houses)) == (one("4"), one("14"))
+    core = greedy.core(definitions(houses), houses.everything)
+    assert core == one("4")
+    assert greedy.algorithm_2(definitions(houses), houses.everything, core).answer() == one("14")
     assert list(algorithm_2(houses).answers()) == reducts(houses) == many("14 24 34")
 
 

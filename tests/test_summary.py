@@ -138,3 +138,10 @@ def test_a_partial_sheet_does_not_look_like_an_empty_answer(houses, capsys):
     words = ["summary", houses, "--format", "csv", "--timeout", "0"]
     assert run(words) == 3 and "\nprice,,\n" in capsys.readouterr().out
     assert run([*words, "--core"]) == 3 and capsys.readouterr().out == ""
+
+
+def test_what_a_filter_forces_is_not_called_the_core(tmp_path):
+    result = satreduct.summary(satreduct.example("houses"), require="surroundings", class_="support")
+    result.plot(tmp_path / "plot.svg")
+    for text in (repr(result), (tmp_path / "plot.svg").read_text(encoding="utf-8")):
+        assert "in all" in text and "class support" in text and "core" not in text

@@ -70,7 +70,7 @@ class Summary:
             ranking = [f"{escape.listed(name)}: {digits(many)}" for name, many in self.ranking()[: SHOWN + 1]]
             ranking[SHOWN:] = ["..."] * (len(ranking) > SHOWN)
             lines = [
-                f"core: {escape.braced(self.core)}",
+                f"{'in all of these' if self.filtered else 'core'}: {escape.braced(self.core)}",
                 "by size: " + ", ".join(f"{size}: {digits(many)}" for size, many in self.sizes.items()),
                 "by covering: " + ", ".join(ranking),
             ]

@@ -30,7 +30,7 @@ def draw(result: Summary, path: str | os.PathLike[str]) -> None:
         panels = drawing.subplot_mosaic(layout)
         _sizes(panels["sizes"], sizes)
         if "named" in panels:
-            _named(panels["named"], named, set(result.core or ()))
+            _named(panels["named"], named, set(result.core or ()), "in all" if result.filtered else "core")
             panels["named"].set_title(f"The {len(named)} most frequent" if wide else "Coverings")
         if "ranks" in panels:
             _ranks(panels["ranks"], [share for _, share in ranking])
@@ -54,11 +54,11 @@ def _sizes(axes: "Axes", shares: dict[int, float]) -> None:
     axes.grid(axis="y")
 
 
-def _named(axes: "Axes", ranking: list[tuple[str, float]], core: set[str]) -> None:
+def _named(axes: "Axes", ranking: list[tuple[str, float]], core: set[str], mark: str) -> None:
     colours = [ACCENT if name in core else INK for name, _ in ranking]
     bars = axes.barh(range(len(ranking)), [share for _, share in ranking], color=colours)
     axes.bar_label(
-        bars, ["core" * (name in core) for name, _ in ranking], label_type="center", color="white", size=7
+        bars, [mark * (name in core) for name, _ in ranking], label_type="center", color="white", size=7
     )
     axes.set_yticks(range(len(ranking)), [label(name) for name, _ in ranking])
     axes.set(xlabel="% of reducts that hold it", ylim=(max(len(ranking), 4) - 0.4, -0.6))

@@ -12,7 +12,6 @@ import numpy as np
 from satreduct import clock
 from satreduct.model import bits
 from satreduct.model.bits import Packed
-from satreduct.theory.views import Definitions
 
 Gains = dict[int, int]  # for each covering outside a selection, what adding it would gain
 
@@ -138,10 +137,3 @@ def johnson(clauses: Packed, width: int) -> Forward:
         return [c for c in step.best if near >> c & 1]
 
     return Forward(0, lambda selection: len(unhit(selection)) == 0, gains, rivals)
-
-
-def algorithm_2_answer(definitions: Definitions) -> tuple[int, int]:
-    """The core and Algorithm 2's answer, by the definitions alone."""
-    everything = definitions.system.everything
-    start = core(definitions, everything)
-    return start, algorithm_2(definitions, everything, start).answer()
