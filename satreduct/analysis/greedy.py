@@ -11,11 +11,9 @@ from satreduct.analysis.results import Names, check_keywords, filling, relaxatio
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.build import criterion
 from satreduct.engines import learning
-from satreduct.engines.base import Bounds
 from satreduct.errors import InputError, unknown
 from satreduct.io.escape import braced
 from satreduct.model import bits
-from satreduct.model.bits import Packed
 from satreduct.model.system import Source, System
 from satreduct.model.target import Target, TargetOptions
 from satreduct.theory import greedy as theory
@@ -145,19 +143,6 @@ def _check(target: Target, algorithm: str, ties: bool) -> None:
         raise InputError("--ties does not go with elimination, which takes the coverings in order")
 
 
-def _minimal_clauses(criterion: Criterion) -> Packed:
-    """All of them. An enumeration learns them, which on a tall table may end long before the pairs would."""
-
-    def known(spent: float) -> bool:
-        criterion.finish(spent)
-        return criterion.complete
-
-    if not known(0):
-        for _ in learning.reducts(criterion, "sat", Bounds(), interrupted=known):
-            pass
-    return criterion.clauses() if criterion.complete else criterion.known.minimal().masks
-
-
 class _Run:
     """The judge of a heuristic of `theory`. It records as it goes, so that a timeout loses nothing."""
 
@@ -214,7 +199,8 @@ class _Run:
     def _forward(self) -> theory.Forward:
         everything = self._system.everything
         if self._result.algorithm == "johnson":
-            return theory.johnson(_minimal_clauses(self._criterion), self._system.width)
+            learning.complete(self._criterion)
+            return theory.johnson(self._criterion.clauses(), self._system.width)
         if self._result.algorithm == "quickreduct":
             return theory.quickreduct(self, everything)
         core = self._criterion.core()
