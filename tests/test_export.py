@@ -59,7 +59,7 @@ def test_an_export_is_complete_or_refused():
     with pytest.raises(satreduct.InputError, match="need not be hitting sets"):
         satreduct.export(satreduct.example("houses"), "hypergraph", keep="topology")
     with pytest.raises(satreduct.InputError, match="cubic"):
-        satreduct.export(satreduct.example("wdbc"), "cnf", keep="topology")
+        satreduct.export(satreduct.example("wdbc", radius="10%"), "cnf", keep="topology")
 
 
 @pytest.mark.parametrize("name", [*oracle.CRITERIA, "hypergraph"])

@@ -72,10 +72,10 @@ def _asp(criterion: Criterion, whole: bool) -> str:
     else:
         rules = facts.program(target.keep)
         wanted = facts.mentioned(rules)
-        if target.tolerance or facts.estimate(system, wanted) <= WHOLE or not target.monotone:
+        if target.tolerance or facts.estimate(system, wanted) <= WHOLE or not criterion.monotone:
             given = facts.whole(system, target, wanted, named=True)
         else:
-            criterion.finish()
+            learning.complete(criterion)
             given = "% Only the objects behind the minimal clauses, which settle the reducts.\n"
             given += facts.witnesses(criterion).text(terms)
     reference = Program(CHOICE + rules + given, terms, [], target.keep).reference()

@@ -65,6 +65,7 @@ class Criterion(ABC):
         self.target = target
         self.known = Family.empty(system.width)
         self.complete = False
+        self.monotone = target.monotone
 
     @property
     def constraints(self) -> int:
@@ -124,7 +125,7 @@ class Criterion(ABC):
     def clauses(self) -> Packed:
         """The whole minimal family of a monotone criterion."""
         self.finish()
-        assert self.complete and self.target.monotone
+        assert self.complete and self.monotone
         return self.known.masks
 
     def core(self) -> int:
@@ -133,7 +134,7 @@ class Criterion(ABC):
 
     @cached_property
     def _core(self) -> int:
-        assert self.target.monotone
+        assert self.monotone
         if self.complete:
             return sum(bits.to_ints(self.known.masks[bits.sizes(self.known.masks) == 1]))
         everything = self.system.everything

@@ -18,6 +18,6 @@ def _exact(system: Source, target: Target) -> Criterion:
     if isinstance(system, Hypergraph):
         return Edges(system, target)
     assert isinstance(system, System) and not target.custom
-    if target.keep == "topology":
+    if target.keep == "topology" and not all(column.partition for column in system.columns):
         return Topology(system, target)
     return (Multigranulation if target.keep in MULTIGRANULATION else Joint)(system, target)

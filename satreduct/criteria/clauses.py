@@ -1,5 +1,6 @@
 """Families of clauses. A selection hits a clause when it holds one of the clause's coverings."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Family(NamedTuple):
 
 
 def hit(masks: Packed, selection: int) -> Bools:
-    return np.asarray((masks & bits.from_ints([selection], 64 * masks.shape[1])).any(axis=1))
+    return _any(masks & bits.from_ints([selection], 64 * masks.shape[1]))
 
 
 def multipliers(many: int) -> Packed:
@@ -145,7 +146,9 @@ class Subsets:
 
 def _any(rows: Packed) -> Bools:
     """`rows.any(axis=1)`, which numpy is slow at for short rows."""
-    return np.asarray(np.bitwise_or.reduce(rows.T.copy(), axis=0) != 0)
+    if rows.shape[1] > 16:
+        return np.asarray(rows.any(axis=1))
+    return np.asarray(functools.reduce(np.bitwise_or, rows.T) != 0)
 
 
 def _octets(packed: Packed) -> NDArray[np.uint8]:

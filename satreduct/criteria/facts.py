@@ -118,6 +118,8 @@ def witnesses(criterion: Criterion) -> Witnesses:
         classes = criterion.decision[xs], criterion.decision[others]
         asked = classes[criterion.target.keep == "generalized-decision"]
         template = "weight({0},1). pair({0},{1}). decision({0},{2}). decision({1},{3}). asked({0},{4}). "
+        if criterion.target.keep == "topology":
+            template = "weight({0},1). compared({0},{1}). pair({0},{0}). pair({0},{1}). "
         heads = _fill(template, xs + 1, others + 1, *classes, asked)
         return Witnesses(heads, "apart", criterion.rows.apart(xs, others), _fill("{},{}", xs + 1, others + 1))
     if not isinstance(criterion, Multigranulation):

@@ -7,6 +7,9 @@ Each demands that some objects y stay outside N_B(x), if they are outside under 
     discernibility         y is of another class
     indiscernibility       every y
 
+Where every column is a partition, N_B(x) is also the smallest open set around x, so `topology` is
+indiscernibility there.
+
 The clause of such a pair holds the coverings c with y outside N_c(x). Short tables form all pairs at once.
 Tall ones check candidates, learn the pairs that collide, and go through all pairs when that is cheaper.
 """
@@ -37,7 +40,8 @@ class Joint(Criterion):
 
     def __init__(self, system: System, target: Target) -> None:
         super().__init__(system, target)
-        self.rows = Rows(system, by_class=target.keep != "indiscernibility")
+        self.keep, self.monotone = "indiscernibility" if target.keep == "topology" else target.keep, True
+        self.rows = Rows(system, by_class=self.keep != "indiscernibility")
         self.decision = np.zeros(len(system.objects), np.intp) if system.decision is None else system.decision
         self._all = range(len(system.columns))
         self._wasted = 0.0
@@ -54,7 +58,7 @@ class Joint(Criterion):
     def _watched(self) -> Bools:
         """The objects whose view could change and counts."""
         watched = np.ones(len(self.decision), bool)
-        if self.target.keep == "positive-region":
+        if self.keep == "positive-region":
             watched &= self._certain
             if self.target.only_class is not None:
                 watched &= self.decision == self.target.only_class
@@ -71,12 +75,12 @@ class Joint(Criterion):
     def _demanded(self, xs: Indices, ys: Indices) -> Bools:
         """Whether y must stay outside N_B(x) if it can; the arrays broadcast."""
         demanded = self._watched[xs] & np.ones(ys.shape, bool)
-        if self.target.keep == "generalized-decision":
+        if self.keep == "generalized-decision":
             places, table = self._met
             demanded &= ~table[places[xs], self.decision[ys]]
             if self.target.only_class is not None:
                 demanded &= self.decision[ys] == self.target.only_class
-        elif self.target.keep != "indiscernibility":
+        elif self.keep != "indiscernibility":
             demanded &= self.decision[xs] != self.decision[ys]
         return demanded
 
@@ -84,15 +88,15 @@ class Joint(Criterion):
     def _labels(self) -> Indices:
         """A number for each merged row, such that nothing is demanded of two rows with the same one."""
         xs, only = self.rows.objects, self.target.only_class
-        if self.target.keep == "positive-region":
+        if self.keep == "positive-region":
             held = self._certain[xs] & (only is None or self.decision[xs] == only)
             return np.where(held, self.decision[xs], -1)
-        if self.target.keep == "generalized-decision":
+        if self.keep == "generalized-decision":
             places, table = self._met
             views = bits.pack(table if only is None else table[:, [only]])
             return np.asarray(np.unique(keys(views), return_inverse=True)[1][places[xs]])
         cells = self.rows.cells[xs]
-        if self.target.keep == "indiscernibility":
+        if self.keep == "indiscernibility":
             return cells
         return np.where(np.bincount(cells)[cells] == 1, self.decision[xs], -1 - cells)
 
@@ -130,7 +134,7 @@ class Joint(Criterion):
         others = [self.system.columns[number] for number in self._all if number not in numbers]
         for xs, candidates in neighbourhoods.blocks(columns, subjects, ys):
             wrong = neighbourhoods.near(columns, xs, candidates) & self._demanded(xs[:, None], candidates)
-            if self.target.keep.endswith("discernibility") and wrong.any():
+            if self.keep.endswith("discernibility") and wrong.any():
                 wrong &= ~neighbourhoods.near(others, xs, candidates)
             first, second = np.nonzero(wrong)
             if len(first):
@@ -226,11 +230,11 @@ class Joint(Criterion):
 
     def _measure(self, numbers: Sequence[int]) -> Sums:
         """A number for each view. Views move one way as columns are added, so numbers tell them apart."""
-        if self.target.keep == "positive-region":
+        if self.keep == "positive-region":
             return neighbourhoods.certain(self.system, numbers).astype(float)
-        if self.target.keep == "discernibility":
+        if self.keep == "discernibility":
             return neighbourhoods.spread(self.system, numbers)
-        if self.target.keep == "indiscernibility":
+        if self.keep == "indiscernibility":
             return neighbourhoods.sizes(self.system, numbers)
         places, table = neighbourhoods.met(self.system, numbers)
         only = self.target.only_class
@@ -238,16 +242,16 @@ class Joint(Criterion):
 
     @cached_property
     def extent(self) -> Extent | None:
-        if self.target.keep == "positive-region":
+        if self.keep == "positive-region":
             return Extent.lower(self._certain, self.decision, self.target)
-        if self.target.keep == "generalized-decision":
+        if self.keep == "generalized-decision":
             places, table = self._met
             return Extent.upper(table[places], self.target)
         return None
 
     @property
     def notices(self) -> tuple[str, ...]:
-        if self.target.keep == "indiscernibility" or self._certain.all():
+        if self.keep == "indiscernibility" or self._certain.all():
             return super().notices
         inconsistent = (
             f"the table is inconsistent: {np.count_nonzero(~self._certain):,} of {len(self._certain):,} "

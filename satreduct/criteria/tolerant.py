@@ -11,14 +11,17 @@ import numpy as np
 
 from satreduct import clock
 from satreduct.criteria.base import Criterion, Extent, Witness
-from satreduct.criteria.clauses import Family
+from satreduct.criteria.clauses import Family, hit
 from satreduct.model import bits
+
+REMEMBERED = 2048  # selections that preserve
 
 
 class Tolerant(Criterion):
     def __init__(self, exact: Criterion) -> None:
         super().__init__(exact.system, exact.target)
         self.exact = exact
+        self._preserving = bits.from_ints([], self.system.width)
 
     @cached_property
     def extent(self) -> Extent | None:
@@ -40,6 +43,7 @@ class Tolerant(Criterion):
 
     def learn(self, selection: int) -> bool:
         if self.preserves(selection):
+            self._remember(selection)
             return True
         everything = self.system.everything
         clause = everything & ~self._grow(selection, bits.members(everything & ~selection))
@@ -48,9 +52,25 @@ class Tolerant(Criterion):
 
     def _grow(self, failing: int, candidates: list[int]) -> int:
         """Add as many candidates as possible to a failing selection, trying them by halves."""
-        if not self.preserves(failing | bits.mask(candidates)):
+        if self._fails(failing | bits.mask(candidates)):
             return failing | bits.mask(candidates)
         if len(candidates) == 1:
             return failing
         half = len(candidates) // 2
         return self._grow(self._grow(failing, candidates[:half]), candidates[half:])
+
+    def _fails(self, selection: int) -> bool:
+        """What is known about smaller and larger selections settles many of the questions."""
+        if self.excludes(selection):
+            return True
+        if not hit(self._preserving, self.system.everything & ~selection).all():
+            return False
+        if not self.preserves(selection):
+            return True
+        self._remember(selection)
+        return False
+
+    def _remember(self, preserving: int) -> None:
+        self._preserving = np.vstack(
+            [self._preserving[-REMEMBERED:], bits.from_ints([preserving], self.system.width)]
+        )

@@ -122,13 +122,9 @@ class Enumeration:
         return "asp" if self.means.where or self.criterion.target.custom else "sat"
 
     def _cubes_possible(self) -> bool:
-        return self.criterion.complete and self.criterion.target.monotone
+        return self.criterion.complete and self.criterion.monotone
 
     def _one_by_one(self) -> Iterator[int]:
-        def finished(spent: float) -> bool:
-            self.criterion.finish(spent)
-            return self._cubes_possible()
-
         engine, where, seen = self._solver, self.means.where, set(self.progress.seen)
         if engine == "direct":
             from satreduct.engines import direct
@@ -138,14 +134,14 @@ class Enumeration:
             if engine == "search":
                 load_kernel()
             native = where if engine == "asp" else None
-            found = learning.reducts(self.criterion, engine, self.bounds, native, seen, finished)
+            found = learning.reducts(self.criterion, engine, self.bounds, native, seen, until_complete=True)
         return (reduct for reduct in found if reduct not in seen and (not where or where.allows(reduct)))
 
     def _by_cubes(self) -> Iterator[Packed]:
         progress, means = self.progress, self.means
         if progress.pending is None:
             name, early = self._solver, list[Packed]()
-            if means.engine == "auto" and name == "sat" and has_kernel():
+            if means.engine == "auto" and name == "sat" and self.criterion.target.monotone and has_kernel():
                 name, early = self._try_solver()
             try:
                 if name == "search":

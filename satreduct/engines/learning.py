@@ -6,7 +6,8 @@ every further restriction is closed under subsets. `--require` and `--where` are
 is asked about subsets with them lifted. Nothing is ever rejected as not minimal on partial knowledge.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
@@ -82,9 +83,13 @@ def reducts(
     bounds: Bounds,
     where: "Where | None" = None,
     known: Iterable[int] = (),
-    interrupted: Callable[[float], bool] = lambda spent: False,
+    until_complete: bool = False,
 ) -> Iterator[int]:
-    """The reducts that are not `known`, until the seconds spent here are enough to be `interrupted`."""
+    """The reducts that are not `known`.
+
+    With `until_complete`, the criterion may spend as long on finishing its clauses as was spent here, and
+    the reducts end early if it succeeds.
+    """
     solver = proposer(engine, criterion, bounds, where)
     for selection in known:
         solver.block(selection)
@@ -98,8 +103,10 @@ def reducts(
         for selection in candidates:
             clock.check()
             spent += clock.now() - start
-            if interrupted(spent):
-                return
+            if until_complete:
+                criterion.finish(spent)
+                if criterion.complete and criterion.monotone:
+                    return
             start = clock.now()
             if failures > before and criterion.excludes(selection):
                 continue
@@ -132,16 +139,16 @@ def smaller(criterion: Criterion, selection: int, suspects: int, engine: str = "
     for c in bits.members(selection & suspects):
         if criterion.preserves(selection & ~(1 << c)):
             return selection & ~(1 << c)
-    if criterion.target.monotone or not selection & suspects:
+    if criterion.monotone or not selection & suspects:
         return None
     subsets = Bounds(forbid=criterion.system.everything & ~selection, max_size=selection.bit_count() - 1)
     return next(reducts(criterion, engine, subsets), None)
 
 
 def complete(criterion: Criterion) -> None:
-    """Learn every constraint. Under a tolerance, that takes an enumeration."""
-    criterion.finish()
+    """Learn every constraint. Clauses that yield just the true reducts are all there are."""
+    criterion.finish(0 if criterion.monotone else math.inf)
     if not criterion.complete:
-        for _ in reducts(criterion, "sat", Bounds()):
+        for _ in reducts(criterion, "sat", Bounds(), until_complete=True):
             pass
         criterion.known, criterion.complete = criterion.known.minimal(), True
