@@ -30,6 +30,10 @@ def test_time_may_run_out_at_any_check(cases, regime, engine, tmp_path, monkeypa
         expected, shortest = oracle.reducts(case, **question), rng.random() < 0.3
         expected = [reduct for reduct in expected if not shortest or len(reduct) == len(expected[0])]
         options = {"engine": engine, "jobs": 1, "shortest": shortest, "checkpoint": tmp_path / f"{number}.db"}
+        if not shortest and rng.random() < 0.5:
+            options["where"] = tmp_path / "where.lp"
+            options["where"].write_text(f':- selected("{case.coverings[0]}").')
+            expected = [reduct for reduct in expected if case.coverings[0] not in reduct]
         for attempt in itertools.count():
             allow(int(1.3**attempt) + attempt)
             found = satreduct.reducts(system, timeout=1e6, **options, **question)

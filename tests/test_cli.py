@@ -195,6 +195,26 @@ def test_a_failed_run_leaves_the_output_file(run, houses, tmp_path, monkeypatch)
     assert "out.txt: No space left" in err
 
 
+def test_a_partial_answer_leaves_an_earlier_one(run, houses, tmp_path):
+    out = tmp_path / "out.json"
+    assert run("reducts", houses, "--format", "json", "-o", out)[0] == 0
+    assert run("reducts", houses, "--format", "json", "-o", out, "--timeout", 0)[0] == 3
+    assert json.loads(out.read_text())["complete"]
+    assert not json.loads((tmp_path / "out.json.partial").read_text())["complete"]
+
+
+def test_a_saved_list_says_what_was_asked(run, houses):
+    out = run(
+        "reducts", houses, "--format", "json", "--epsilon", "0.2", "--max-size", 0, "--class", "oppose"
+    )[1]
+    assert json.loads(out)["question"] == {"class": "oppose", "epsilon": "0.2", "max_size": 0}
+
+
+def test_a_word_for_a_cost_is_no_header(run, houses, tmp_path):
+    (tmp_path / "costs.csv").write_text("color,high\nprice,2\n")
+    assert run("reducts", houses, "--cheapest", "--costs", tmp_path / "costs.csv")[0] == 2
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_a_full_disk_gets_a_message(houses):
     with open("/dev/full", "wb") as full:

@@ -120,3 +120,20 @@ def test_minimal_clauses(width, monkeypatch):
     kept = [family[row] for row in clauses.minimal(bits.from_ints(family, width))]
     assert sorted(kept) == sorted(expected)
     assert list(map(int.bit_count, kept)) == sorted(map(int.bit_count, kept))
+
+
+def test_sets_of_many_values(cases, regime, monkeypatch):
+    monkeypatch.setattr("satreduct.model.columns.MOST_BITS", 0)
+    for rng, case, system in cases("sparse", 30, lambda rng: oracle.random_case(rng, "sets")):
+        question = oracle.random_question(rng, case, rng.choice(oracle.CRITERIA))
+        assert list(satreduct.reducts(system, **question)) == oracle.reducts(case, **question)
+
+
+@pytest.mark.parametrize(("most", "engine"), [(0, "asp"), (10**6, "search")])
+def test_auto_sieves_by_where_only_if_the_reducts_are_few(ring, tmp_path, monkeypatch, most, engine):
+    monkeypatch.setattr("satreduct.engines.enumeration.PROMPT", {False: 0, True: 0})
+    monkeypatch.setattr("satreduct.engines.enumeration.MOST_SIEVED", {False: most, True: most})
+    graph = satreduct.load(ring(24)[0], format="hypergraph")
+    (tmp_path / "long.lp").write_text(":- #count { C : selected(C) } < 15.")
+    found = satreduct.reducts(graph, where=tmp_path / "long.lp")
+    assert (list(found), found.engine) == ([r for r in satreduct.reducts(graph) if len(r) >= 15], engine)

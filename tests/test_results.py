@@ -3,6 +3,7 @@
 import itertools
 import pickle
 
+import pandas
 import pytest
 
 import satreduct
@@ -39,6 +40,7 @@ def test_a_partial_answer_never_looks_whole():
     assert (partial.complete, "INCOMPLETE" in repr(partial)) == (False, True)
     for attempt in (
         lambda: partial.core,
+        lambda: satreduct.reducts(houses, forbid="color").core,
         lambda: satreduct.count(houses, limit=2),
         lambda: list(satreduct.iter_reducts(houses, timeout=0)),
     ):
@@ -57,3 +59,12 @@ def test_huge_families_count_and_stream(tmp_path):
 def test_a_mistyped_keyword_is_refused():
     with pytest.raises(satreduct.InputError, match="did you mean 'max_size'"):
         satreduct.reducts(satreduct.example("houses"), maxsize=2)
+    with pytest.raises(satreduct.InputError, match="unknown keyword 'criterion'"):
+        satreduct.export(satreduct.example("houses"), "cnf", criterion="positive-region")
+
+
+def test_names_and_costs_come_in_any_collection():
+    houses, expected = satreduct.example("houses"), [("price", "surroundings")]
+    assert list(satreduct.reducts(houses, forbid=pandas.Index(["color", "shared_area"]))) == expected
+    assert list(satreduct.reducts(houses, cheapest=True, cost=pandas.Series({"price": 0.5}))) == expected
+    assert satreduct.cross_check(houses, require=iter(["price"])).passed

@@ -11,7 +11,7 @@ from typing import Unpack
 from satreduct import clock
 from satreduct.analysis.reducts import Reducts, collect
 from satreduct.engines import direct
-from satreduct.engines.options import FilterOptions, RunOptions, refusal
+from satreduct.engines.options import RunOptions, refusal
 from satreduct.engines.run import Run
 from satreduct.errors import InputError
 from satreduct.io import escape
@@ -40,13 +40,18 @@ class CrossCheck:
 
 def cross_check(system: Source, **options: Unpack[RunOptions]) -> CrossCheck:
     """List the reducts with the keywords of `reducts`, and check them in every way that is within reach."""
-    return check(Run(system, "list", **options))
+    run = Run(system, "list", **options)
+    return check(run, whole_list(run))
 
 
-def check(run: Run, stage: Callable[[str], None] = lambda text: None) -> CrossCheck:
+def whole_list(run: Run) -> Reducts:
     if run.options.get("limit") is not None:
         raise InputError("--cross-check compares whole lists, so it does not go with --limit")
-    checker = _Checker(run, collect(run))
+    return collect(run)
+
+
+def check(run: Run, found: Reducts, stage: Callable[[str], None] = lambda text: None) -> CrossCheck:
+    checker = _Checker(run, found)
     finished = run.complete
     try:
         with clock.until(run.deadline):
@@ -77,11 +82,7 @@ class _Checker:
         assert self.run.criterion is not None
         judge = direct.definitions(self.run.criterion)
         self._definitions(judge)
-        filtered = any(
-            self.run.options.get(name) not in (None, False, (), [], {})
-            for name in FilterOptions.__optional_keys__
-        )
-        if self.run.target.monotone and not filtered and self.run.options.get("max_size") is None:
+        if self.run.target.monotone and not self.run.filtered:
             yield "Algorithm 2"
             self._greedy(judge)
 
@@ -119,12 +120,12 @@ class _Checker:
 
     def _definitions(self, judge: greedy.Judge) -> None:
         preserves = functools.lru_cache(1 << 18)(judge.preserves)
-        partly = 0
+        partly, monotone = 0, self.run.criterion and self.run.criterion.monotone
         for reduct in self.listed:
             clock.check()
             members = [1 << c for c in bits.members(reduct)]
-            thorough = not self.run.target.monotone and len(members) <= MOST_FOR_SUBSETS
-            partly += not self.run.target.monotone and not thorough
+            thorough = not monotone and len(members) <= MOST_FOR_SUBSETS
+            partly += not monotone and not thorough
             removals = (
                 c
                 for many in range(1, len(members) + 1 if thorough else 2)

@@ -9,7 +9,7 @@ from satreduct.criteria.base import Criterion
 from satreduct.criteria.topology import Topology
 from satreduct.engines import learning
 from satreduct.engines.cnf import Formula
-from satreduct.engines.options import criterion_of, target_of
+from satreduct.engines.options import check, criterion_of, target_of
 from satreduct.errors import InputError, unknown
 from satreduct.io.lines import Lines
 from satreduct.model import bits
@@ -22,6 +22,7 @@ WHOLE = 1_000_000  # facts; a larger system is exported by its witnesses
 
 def export(system: Source, to: str, **options: Unpack[TargetOptions]) -> str:
     """The question as DIMACS `cnf`, a whole ASP program (`lp`), only its `facts`, or a `hypergraph`."""
+    check(options, TargetOptions.__optional_keys__)
     if to not in FORMS:
         raise unknown("form", to, FORMS)
     criterion = criterion_of(system, target_of(system, options))
@@ -62,8 +63,8 @@ def dimacs(system: Source, clauses: list[list[int]], variables: int) -> str:
 
 
 def _asp(criterion: Criterion, whole: bool) -> str:
+    from satreduct.engines.custom import Custom
     from satreduct.engines.grounding import MINIMAL, Program
-    from satreduct.engines.users import CHOICE, Custom
 
     system, target = criterion.system, criterion.target
     terms = list(map(facts.quoted, system.coverings))
@@ -78,12 +79,12 @@ def _asp(criterion: Criterion, whole: bool) -> str:
             learning.complete(criterion)
             given = "% Only the objects behind the minimal clauses, which settle the reducts.\n"
             given += facts.witnesses(criterion).text(terms)
-    reference = Program(CHOICE + rules + given, terms, [], target.keep).reference()
+    reference = Program("selected(C) :- covering(C).\n" + rules + given, terms, [], target.keep).reference()
     given = (
         "".join(f"covering({term}).\n" for term in terms)
         + f"tolerance({target.tolerance}).\n{given}{reference}"
     )
     if not whole:
         return given
-    opening = f"% The answer sets are the reducts, with: clingo 0 {' '.join(MINIMAL)} THIS_FILE\n"
+    opening = f"% The answer sets are the reducts, with: clingo {' '.join(MINIMAL)} THIS_FILE\n"
     return "\n".join([opening, facts.program("select"), facts.program("preserve"), rules, given])

@@ -36,6 +36,7 @@ class Reducts(Sequence[Reduct]):
     preserved: int | None
     complete: bool
     proven: bool
+    filtered: bool
     stopped: str | None
     engine: str
     notices: tuple[str, ...]
@@ -64,9 +65,9 @@ class Reducts(Sequence[Reduct]):
 
     @property
     def core(self) -> Reduct:
-        """The coverings in every listed reduct. A partial list cannot tell, and raises `IncompleteError`."""
-        if not self.complete:
-            raise IncompleteError("the list is incomplete, so it does not give the core", len(self))
+        """The coverings in every reduct. A partial or filtered list raises `IncompleteError`."""
+        if not self.complete or self.filtered:
+            raise IncompleteError("the list is not of all reducts, so it does not give the core", len(self))
         return (
             next(named(np.bitwise_and.reduce(self.packed, axis=0)[None], self.coverings)) if len(self) else ()
         )
@@ -124,6 +125,7 @@ def collect(run: Run) -> Reducts:
         run.preserved,
         run.complete,
         run.proven,
+        run.filtered,
         run.stopped,
         run.engine,
         (*system.notices, *run.notices),

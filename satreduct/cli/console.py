@@ -1,11 +1,12 @@
 """Answers go to standard output or the -o file; everything else goes to standard error."""
 
 import io
+import os
 import signal
 import sys
 import threading
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
@@ -39,9 +40,17 @@ def read(args: Namespace) -> Source:
 
 
 @contextmanager
-def output(args: Namespace) -> Iterator[BinaryIO]:
+def output(args: Namespace, partial: Callable[[], bool] = bool) -> Iterator[BinaryIO]:
+    """An answer that turns out `partial` never takes the place of an earlier one."""
+
+    def aside() -> str | None:
+        if not partial() or not os.path.exists(args.output) or not os.path.getsize(args.output):
+            return None
+        say(f"{args.output} is left as it was; the partial answer is in {args.output}.partial")
+        return f"{args.output}.partial"
+
     if args.output is not None:
-        with replacing(args.output) as stream:
+        with replacing(args.output, aside) as stream:
             yield stream
     elif isinstance(sys.stdout.buffer, io.RawIOBase):  # Under `python -u`, a write may be cut short.
         with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
@@ -51,8 +60,8 @@ def output(args: Namespace) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
 
 
-def write(args: Namespace, text: str) -> None:
-    with output(args) as stream:
+def write(args: Namespace, text: str, partial: bool = False) -> None:
+    with output(args, lambda: partial) as stream:
         stream.write(text.encode() if text.endswith("\n") else text.encode() + b"\n")
 
 

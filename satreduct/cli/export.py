@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from satreduct.analysis.export import FORMS, export
-from satreduct.cli import console, inputs, options
+from satreduct.cli import console, inputs, options, running
 
 SUMMARY = "write the encoding, for any outside solver"
 EXAMPLE = "satreduct export data/houses.csv --to cnf -o houses.cnf"
@@ -19,7 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    text = export(console.read(args), args.to, **options.target_options(args))
+    system = console.read(args)
+    with running.ticking(lambda: "working out the complete encoding"):
+        text = export(system, args.to, **options.target_options(args))
     with console.output(args) as stream:
         stream.write(text.encode())
     return 0

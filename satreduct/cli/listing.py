@@ -4,17 +4,20 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import BinaryIO
 
 import numpy as np
 
 from satreduct.cli import console
+from satreduct.engines.options import FilterOptions
 from satreduct.engines.run import Run
 from satreduct.io import escape
 from satreduct.io.lines import Lines, indicator_rows
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.system import System
+from satreduct.model.target import TargetOptions
 
 CAUSES = {"limit": "stopped at --limit", "timeout": "stopped by --timeout", "interrupt": "interrupted"}
 CELLS = 1 << 21  # reducts x coverings, formatted at once
@@ -55,6 +58,25 @@ def question(job: Run) -> list[str]:
     return list(map(escape.terminal, [f"Preserved: {', '.join(asked)}{held}", *only]))
 
 
+def _optimum(job: Run, best: int) -> str:
+    costs = {
+        job.system.selection(name): Decimal(str(cost))
+        for name, cost in (job.options.get("cost") or {}).items()
+    }
+    cost = sum(costs.get(1 << c, 1) for c in bits.members(best))
+    least = {"shortest": f"size {best.bit_count()}", "cheapest": f"cost {cost}"}
+    return f"Each has {' and '.join(text for goal, text in least.items() if job.options.get(goal))}."
+
+
+def _asked(job: Run) -> dict[str, object]:
+    """The relaxations and filters that were given, so that a saved list says what it is a list of."""
+    names = sorted({*TargetOptions.__optional_keys__, *FilterOptions.__optional_keys__} - {"keep"})
+    given = {name.rstrip("_"): job.options.get(name) for name in names}
+    return {
+        name: value for name, value in given.items() if value not in (None, (), {}) and value is not False
+    }
+
+
 class Listing:
     """Writes reducts as they come. Whatever ends the run, `close` leaves a valid document that says so."""
 
@@ -72,7 +94,10 @@ class Listing:
         elif form == "json":
             self._rows = Lines(list(map(escape.json_text, names)), ",\n  [", ", ", "]")
             head = {"keep": job.target.keep, "objects": len(job.system.objects), "coverings": names}
-            self._put(json.dumps(head | {"preserved": job.preserved})[:-1] + ',\n "reducts": [')
+            self._put(
+                json.dumps(head | {"preserved": job.preserved, "question": _asked(job)})[:-1]
+                + ',\n "reducts": ['
+            )
         elif form == "csv":
             header = io.StringIO()
             csv.writer(header, lineterminator="\n").writerow(map(escape.spreadsheet, names))
@@ -104,14 +129,15 @@ class Listing:
         common = (
             job.system.names(bits.to_ints(self._common[None])[0]) if job.complete and self.count else None
         )
-        filtered = len(question(job)) > 1
         if self.form == "count":
             self._put(f"{'' if job.complete else '>='}{self.count}\n")
         elif self.form == "text":
             if common == () and self.count == 1:
                 self._put("No covering is needed: the empty selection preserves this already.\n")
             elif common is not None:
-                self._put(f"{'In all of these' if filtered else 'Core'}: {escape.braced(common)}\n")
+                self._put(f"{'In all of these' if job.filtered else 'Core'}: {escape.braced(common)}\n")
+            if job.proven and job.state.best is not None:
+                self._put(f"{_optimum(job, job.state.best)}\n")
             self._put(verdict(job, self.count) + "\n")
         elif self.form == "json":
             tail = {
@@ -120,5 +146,5 @@ class Listing:
                 "stopped": job.stopped,
                 "proven": job.proven,
             }
-            more = {"core": None if filtered else common, "engine": job.engine}
+            more = {"core": None if job.filtered else common, "engine": job.engine}
             self._put("\n ],\n " + json.dumps(tail | more)[1:] + "\n")

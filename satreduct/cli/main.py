@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -108,6 +109,7 @@ def main() -> NoReturn:
     """Leave without tearing down: a solver may still be busy in a thread that cannot be stopped."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting its threads costs more than they give.
     sys.set_int_max_str_digits(0)  # Counts may be that long.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A batch system's stop is a Ctrl-C.
     status = run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)

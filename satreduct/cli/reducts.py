@@ -1,15 +1,12 @@
 """The `reducts` command."""
 
-import os
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from satreduct.analysis import crosscheck
+from satreduct.analysis.reducts import Reducts
 from satreduct.cli import console, inputs, options, running
 from satreduct.cli.listing import Listing, verdict
 from satreduct.engines.run import SORTED, Run
-
-if TYPE_CHECKING:
-    from satreduct.analysis.crosscheck import CrossCheck
 
 SUMMARY = "list or count all reducts"
 EXAMPLE = "satreduct reducts data/houses.csv --keep pessimistic-lower --cross-check"
@@ -28,33 +25,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    want_list = args.cross_check or not args.count
-    with running.start(args, "list" if want_list else "count") as job, console.output(args) as stream:
-        checked = _cross_check(job) if args.cross_check else None
-        listing = Listing(job, "count" if args.count else args.format, stream)
-        streaming = not args.count and stream.isatty()
-        with running.ticking(lambda: "" if streaming and job.count > SORTED else running.status(job)):
-            try:
-                listing.write([checked.reducts.packed] if checked else job.in_order())
-            except KeyboardInterrupt:
-                if args.output and os.path.isfile(args.output):
-                    raise  # An earlier answer is worth more than part of this one.
-                job.stopped, job.complete = "interrupt", False
-        listing.close()
-    if job.stopped:
-        console.say(verdict(job, listing.count))
-    return max(running.STATUS[job.stopped], _report(checked) if checked else 0)
+    with running.start(args, "list" if args.cross_check or not args.count else "count") as job:
+        with console.output(args, partial=lambda: job.stopped in ("timeout", "interrupt")) as stream:
+            streaming = not args.count and stream.isatty()
+            with running.ticking(lambda: "" if streaming and job.count > SORTED else running.status(job)):
+                found = crosscheck.whole_list(job) if args.cross_check else None
+                listing = Listing(job, "count" if args.count else args.format, stream)
+                try:
+                    listing.write(job.in_order() if found is None else [found.packed])
+                except KeyboardInterrupt:
+                    job.stopped, job.complete = "interrupt", False
+            listing.close()
+        if job.stopped:
+            console.say(verdict(job, listing.count))
+        if found is None or job.stopped == "interrupt":
+            return running.STATUS[job.stopped]
+        return _cross_check(job, found)
 
 
-def _cross_check(job: Run) -> "CrossCheck":
-    from satreduct.analysis.crosscheck import check
-
-    stages: list[str] = []
-    with running.ticking(lambda: f"checking by {stages[-1]}" if stages else running.status(job)):
-        return check(job, stages.append)
-
-
-def _report(checked: "CrossCheck") -> int:
+def _cross_check(job: Run, found: Reducts) -> int:
+    stages = [job.engine]
+    with running.ticking(lambda: f"checking by {stages[-1]}"):
+        checked = crosscheck.check(job, found, stages.append)
     outcome = "FAILED" if checked.failures else "passed" if checked.finished else "UNFINISHED: time ran out"
     console.say(f"cross-check {outcome}")
     for label, lines in (("ok", checked.agreed), ("skipped", checked.skipped), ("FAILED", checked.failures)):

@@ -13,6 +13,7 @@ from satreduct.engines.base import Want
 from satreduct.engines.options import ENGINES, RunOptions
 from satreduct.engines.run import Run
 from satreduct.errors import InputError
+from satreduct.model.system import Source
 
 STATUS = {None: 0, "limit": 0, "timeout": 3, "interrupt": 130}
 
@@ -43,12 +44,12 @@ def add_means(parser: ArgumentParser) -> None:
     add("--checkpoint", metavar="FILE", help="save progress here, and go on from it")
 
 
-def _costs(args: Namespace) -> dict[str, str]:
+def _costs(args: Namespace, system: Source) -> dict[str, str]:
     costs = {}
     if args.costs:
         from satreduct.io.costs import read_costs
 
-        costs = read_costs(args.costs)
+        costs = read_costs(args.costs, system.coverings)
     for text in args.cost:
         name, equals, cost = text.rpartition("=")
         if not equals:
@@ -63,7 +64,7 @@ def remaining(timeout: float | None, started: float) -> float | None:
 
 
 @contextmanager
-def keywords(args: Namespace, started: float) -> Iterator[RunOptions]:
+def keywords(args: Namespace, system: Source, started: float) -> Iterator[RunOptions]:
     """The keywords for these flags, with a cluster connected for the block."""
     with ExitStack() as stack:
         executor, jobs = (
@@ -77,7 +78,7 @@ def keywords(args: Namespace, started: float) -> Iterator[RunOptions]:
             "where": args.where,
             "shortest": args.shortest,
             "cheapest": args.cheapest,
-            "cost": _costs(args),
+            "cost": _costs(args, system),
             "engine": args.engine,
             "limit": getattr(args, "limit", None),
             "timeout": remaining(args.timeout, started),
@@ -92,7 +93,7 @@ def start(args: Namespace, want: Want) -> Iterator[Run]:
     """Read the input and set up its run, with progress shown for the block."""
     started = clock.now()
     system = console.read(args)
-    with keywords(args, started) as given:
+    with keywords(args, system, started) as given:
         with ticking(lambda: "working out the constraints"):
             run = Run(system, want, **given)
         console.notify(run.notices)

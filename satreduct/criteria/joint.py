@@ -176,6 +176,9 @@ class Joint(Criterion):
         estimate = (
             min(len(self._subjects), len(self.rows.objects) / 2) * len(self.rows.objects) * SECONDS_A_PAIR
         )
+        estimate *= max(
+            1, bits.words(self.system.width) // bits.words(len(self.system.columns))
+        )  # for lifting
         if self.complete or max(seconds, ALWAYS_FINISH) < max(estimate, 2 * self._wasted):
             return
         # The estimate is far too low where few clauses absorb others, so an attempt may be given up.

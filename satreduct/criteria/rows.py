@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from satreduct import clock
 from satreduct.criteria.clauses import hashes
 from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Indices, Packed
@@ -38,6 +39,7 @@ class Rows:
             return masks
         lifted = np.zeros((len(masks), self._holders.shape[1]), np.uint64)
         for present, holders in zip(bits.unpack(masks, len(self._holders)).T, self._holders, strict=True):
+            clock.check()
             lifted[present] |= holders
         return lifted
 

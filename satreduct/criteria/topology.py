@@ -23,7 +23,9 @@ from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.system import System
 from satreduct.model.target import Target
 
-MOST_EXPORTED = 200  # distinct objects; the complete encoding is cubic in them
+# The complete encoding is cubic in the objects.
+MOST_OBJECTS = 200
+MOST_LITERALS = 2_000_000
 
 
 class Pair(NamedTuple):
@@ -170,18 +172,24 @@ class Topology(Criterion):
         """Learning always beats the complete encoding, which serves only for export."""
         if seconds < math.inf or self.complete:
             return
-        if len(self.rows.objects) > MOST_EXPORTED:
-            raise InputError(
-                f"the complete encoding of topology is cubic in the objects; {len(self.rows.objects):,} "
-                f"distinct ones are past the limit of {MOST_EXPORTED}"
-            )
-        self.pairs = []
+        pairs, literals = [], 0
+        for pair in self._all_pairs():
+            pairs.append(pair)
+            literals += int(bits.sizes(pair.losing).sum())
+            if len(self.rows.objects) > MOST_OBJECTS or literals > MOST_LITERALS:
+                raise InputError(
+                    f"the complete encoding of topology is cubic in the objects, and this one is past "
+                    f"{MOST_OBJECTS} distinct objects or {MOST_LITERALS:,} literals; no engine needs it"
+                )
+        self.pairs, self.complete = pairs, True
+
+    def _all_pairs(self) -> Iterator[Pair]:
         for block, xs in enumerate(self._blocks):
             ys, inside = self._reference(block)
             for x, row in zip(xs.tolist(), inside, strict=True):
+                clock.check()
                 together = set(ys[row].tolist())
-                self.pairs += [self._pair(x, y, y not in together) for y in self.rows.objects.tolist()]
-        self.complete = True
+                yield from (self._pair(x, y, y not in together) for y in self.rows.objects.tolist())
 
 
 def _widen(inside: Bools, ys: Indices, more: Indices) -> Bools:

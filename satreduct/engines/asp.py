@@ -13,9 +13,10 @@ from satreduct import clock
 from satreduct.criteria import facts
 from satreduct.criteria.base import Criterion
 from satreduct.engines.base import Bounds, Want
+from satreduct.engines.custom import Custom
 from satreduct.engines.grounding import MINIMAL, Program
 from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits
-from satreduct.engines.users import Custom, Where
+from satreduct.engines.where import Where
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.target import HYPERGRAPH
@@ -97,6 +98,19 @@ class Models:
                 backend.add_rule([spared], body)
             backend.add_rule([], [-spared])
 
+    def irredundant(self, clauses: Packed) -> None:
+        """Each selected covering of these clauses is the only selected one in some clause."""
+        literals = self.program.literals
+        with self.program.control.backend() as backend:
+            twice = [backend.add_atom() for _ in range(len(clauses))]
+            for atom, body in zip(twice, self._bodies(clauses, 1), strict=True):
+                backend.add_weight_rule([atom], 2, [(literal, 1) for literal in body])
+            for literal, own in zip(
+                literals, bits.spell(bits.unpack(clauses, len(literals)).T, twice), strict=True
+            ):
+                if own:
+                    backend.add_rule([], [literal, *own])
+
     def find(self, avoid: int, most: int, seconds: float) -> tuple[list[int], bool]:
         found: list[int] = []
         end = clock.after(seconds)
@@ -131,6 +145,8 @@ class Asp(CubeSolver):
         models.block(cube.done)
         for family in residue.own:
             models.spare(family)
+        if self.encoding.where:  # The user's constraints would have minimal models padded to meet them.
+            models.irredundant(residue.clauses)
         return models.find(0, most, seconds)
 
 

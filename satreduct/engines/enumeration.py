@@ -14,18 +14,19 @@ from satreduct import clock
 from satreduct.criteria.base import Criterion
 from satreduct.criteria.clauses import keys
 from satreduct.engines import learning, schedule
-from satreduct.engines.base import Bounds, Cube, Engine, Step, Tally, Want
+from satreduct.engines.base import Bounds, Cube, Engine, Tally, Want
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from satreduct.engines.users import Where
+    from satreduct.engines.where import Where
 
-# How long `auto` gives the SAT solver: less than it takes to load the kernel, and little once it is loaded.
+# How long `auto` gives a solver: less than it takes to load the kernel, and little once it is loaded.
 PROMPT = {False: 0.2, True: 0.005}
 SECONDS_A_LITERAL = 2e-7  # to hand a clause to the solver
+MOST_SIEVED = {False: 2_000_000, True: 100_000_000}  # reducts, by whether the user's constraints are simple
 
 
 @dataclass(frozen=True)
@@ -140,74 +141,88 @@ class Enumeration:
     def _by_cubes(self) -> Iterator[Packed]:
         progress, means = self.progress, self.means
         if progress.pending is None:
-            name, early = self._solver, list[Packed]()
-            if means.engine == "auto" and name == "sat" and self.criterion.target.monotone and has_kernel():
-                name, early = self._try_solver()
-            try:
-                if name == "search":
-                    load_kernel()
-            except clock.TimeUp:
-                known = set(progress.seen)
-                late = [reduct for found in early for reduct in bits.to_ints(found) if reduct not in known]
-                progress.seen += late
-                yield bits.from_ints(late, self.width)
-                raise
-            progress.engine = name
-            if progress.pending is not None:
-                yield np.concatenate([self._nothing, *early])
-        elif progress.engine == "search":
-            load_kernel()
+            yield from self._choose()
         if progress.pending == []:
             return
-        engine = self._engine(progress.engine)
+        if progress.engine == "search":
+            load_kernel()
+        engine = self._engine(progress.engine, self.want)
         if progress.pending is None:
             progress.pending = engine.start()
             progress.tallies = {cube.part: Tally() for cube in progress.pending}
         pace = schedule.KERNEL if progress.engine == "search" else schedule.SOLVER
         for cube, step in schedule.steps(engine, progress.pending, pace, means.jobs, means.executor):
-            step = self._sieve(step)
             progress.tallies[cube.part] += step.tally
             yield self._nothing if step.found is None else step.found
 
-    def _try_solver(self) -> tuple[str, list[Packed]]:
-        """Which engine to use, and what `sat` found. If it was prompt, `progress` holds its work."""
-        seconds = PROMPT[bool(load_kernel.cache_info().currsize)]
-        found: list[Packed] = []
+    def _choose(self) -> Iterator[Packed]:
+        """Settle the engine. `auto` tries a solver, and keeps its work if it was prompt or time is up."""
+        progress = self.progress
+        progress.engine = self._solver
+        if self.means.engine != "auto" or not self.criterion.target.monotone or not has_kernel():
+            return
+        early, pending = self._try_solver()
+        if pending is not None:
+            progress.pending, progress.tallies = pending, {0: Tally.of(early, self.width, self.want)}
+            yield early
+            return
+        try:
+            load_kernel()
+        except clock.TimeUp:
+            progress.seen = list({*progress.seen, *bits.to_ints(early)})
+            yield early
+            raise
+        if not self.means.where or self._can_sieve(self.means.where):
+            progress.engine = "search"
+
+    def _try_solver(self) -> tuple[Packed, list[Cube] | None]:
+        """What the solver finds promptly and, if that is all that is needed, the cubes it leaves."""
+        seconds = PROMPT[bool(load_kernel.cache_info().currsize) and not self.means.where]
+        found, end = self._nothing, clock.after(seconds)
         if self.means.executor or bits.sizes(self.criterion.clauses()).sum() * SECONDS_A_LITERAL > seconds:
-            return "search", found
-        engine = self._engine("sat", "list")
-        end, pending, tally = clock.after(seconds), engine.start(), Tally()
+            return found, None
+        engine = self._engine(self._solver, "list")
+        pending = engine.start()
         try:
             with clock.until(end):
-                while pending and tally.count < self.need:
+                while pending and len(found) < self.need:
                     clock.check()
-                    _, batch, rest = engine.advance(pending.pop(), end - clock.now())
+                    _, batch, rest = engine.advance(pending.pop(), clock.left())
                     assert batch is not None
-                    found.append(batch)
-                    pending, tally = pending + rest, tally + Tally.of(batch, self.width, self.want)
+                    found, pending = np.concatenate([found, batch]), pending + rest
         except clock.TimeUp:
-            return "search", found
-        self.progress.pending, self.progress.tallies = pending, {0: tally}
-        return "sat", found
+            return found, None
+        return found, pending
 
-    def _engine(self, name: str, want: Want | None = None) -> Engine:
+    def _can_sieve(self, where: "Where") -> bool:
+        """Whether there are so few reducts in all that testing each beats searching under the constraints."""
+        most = MOST_SIEVED[where.simple]
+        whole = Enumeration(self.criterion, self.bounds, "count", Means("search", 1), most, Progress())
+        try:
+            with clock.until(clock.after(1)):
+                return all(whole.count <= most for _ in whole)
+        except clock.TimeUp:
+            clock.check()
+            return False
+
+    def _engine(self, name: str, want: Want) -> Engine:
+        where = self.means.where
         if name == "asp":
             from satreduct.engines.asp import Asp
 
-            return Asp(self.criterion, self.bounds, self.want, self.means.where)
-        want = want or ("list" if self.means.where else self.want)
+            return Asp(self.criterion, self.bounds, want, where)
+        problem = self.criterion.clauses(), self.width, self.bounds, "list" if where else want
+        engine: Engine
         if name == "sat":
             from satreduct.engines.sat import Sat
 
-            return Sat(self.criterion.clauses(), self.width, self.bounds, want)
-        from satreduct.engines.search import Search
+            engine = Sat(*problem)
+        else:
+            from satreduct.engines.search import Search
 
-        return Search(self.criterion.clauses(), self.width, self.bounds, want)
+            engine = Search(*problem)
+        if not where:
+            return engine
+        from satreduct.engines.where import Sieved
 
-    def _sieve(self, step: Step) -> Step:
-        """Only `asp` can take a user's constraints into its search. The others ask about each reduct."""
-        if not self.means.where or self.progress.engine == "asp":
-            return step
-        assert step.found is not None
-        found = bits.from_ints(filter(self.means.where.allows, bits.to_ints(step.found)), self.width)
-        return Step(Tally.of(found, self.width, self.want), found, step.rest)
+        return Sieved(engine, where, want, haste=4000 if name == "search" else 1)

@@ -7,7 +7,8 @@ import clingo
 from satreduct import clock
 from satreduct.errors import InputError
 
-MINIMAL = ("--heuristic=Domain", "--enum-mode=domRec", "--project")
+CHOICE = "{ selected(C) } :- covering(C).\n"
+MINIMAL = ("0", "--heuristic=Domain", "--enum-mode=domRec", "--project")
 QUICK = 200_000  # characters of our own text that ground in well under a second
 
 
@@ -20,7 +21,7 @@ class Program:
     def __init__(self, text: str, terms: Sequence[str], options: Sequence[str], origin: str = "") -> None:
         self.origin = origin
         self._messages: list[str] = []
-        self.control = clingo.Control(["0", *options], logger=self._log)
+        self.control = clingo.Control(options, logger=self._log)
         self._parts = 0
         self.add("".join(f"covering({term}).\n" for term in terms) + text)
         self.atoms = [clingo.Function("selected", [clingo.parse_term(term)]) for term in terms]

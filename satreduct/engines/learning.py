@@ -18,7 +18,7 @@ from satreduct.engines.base import Bounds
 from satreduct.model import bits
 
 if TYPE_CHECKING:
-    from satreduct.engines.users import Where
+    from satreduct.engines.where import Where
 
 STUCK = 64  # failed candidates
 

@@ -3,8 +3,8 @@
 import math
 import operator
 import os
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypedDict
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from satreduct.criteria import build
 from satreduct.criteria.base import Criterion
@@ -41,10 +41,22 @@ class RunOptions(TargetOptions, FilterOptions, total=False):
     checkpoint: str | os.PathLike[str] | None
 
 
-def check(options: Mapping[str, Any]) -> None:
+def tidied(options: RunOptions) -> RunOptions:
+    """Checked keywords, with any collection of names as a tuple and any mapping of costs as a dict."""
+    check(options)
+    given: dict[str, Any] = dict(options)
+    for name in ("require", "forbid"):
+        names = () if given.get(name) is None else given[name]
+        many = isinstance(names, Iterable) and not isinstance(names, str)
+        given[name] = tuple(map(str, names)) if many else (str(names),)
+    given["cost"] = {} if given.get("cost") is None else dict(given["cost"])
+    return cast(RunOptions, given)
+
+
+def check(options: Mapping[str, Any], known: Collection[str] = RunOptions.__optional_keys__) -> None:
     for name, value in options.items():
-        if name not in RunOptions.__optional_keys__:
-            raise unknown("keyword", name, sorted(RunOptions.__optional_keys__))
+        if name not in known:
+            raise unknown("keyword", name, sorted(known))
         least = {"limit": 0, "max_size": 0, "jobs": 1}.get(name)
         if least is not None and value is not None and (not hasattr(value, "__index__") or value < least):
             raise InputError(
@@ -63,7 +75,7 @@ def target_of(system: Source, options: TargetOptions) -> Target:
 def criterion_of(system: Source, target: Target) -> Criterion:
     if not target.custom:
         return build.criterion(system, target)
-    from satreduct.engines.users import Custom
+    from satreduct.engines.custom import Custom
 
     return Custom(system, target)
 
@@ -109,7 +121,7 @@ def means_of(system: Source, target: Target, options: RunOptions) -> Means:
     if reason := refusal(engine, target):
         raise InputError(reason)
     if path is not None:
-        from satreduct.engines.users import Where
+        from satreduct.engines.where import Where
 
         where = Where(path, system)
     return Means(engine, options.get("jobs"), options.get("executor"), where)

@@ -13,7 +13,7 @@ from satreduct.criteria.base import Criterion
 from satreduct.engines import options as keywords
 from satreduct.engines.base import Bounds, Tally, Want
 from satreduct.engines.enumeration import Enumeration, Progress
-from satreduct.engines.options import RunOptions
+from satreduct.engines.options import FilterOptions, RunOptions
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.system import Source
@@ -38,7 +38,7 @@ class Run:
     """
 
     def __init__(self, system: Source, want: Want, **options: Unpack[RunOptions]) -> None:
-        keywords.check(options)
+        options = keywords.tidied(options)
         timeout = options.get("timeout")
         self.deadline = clock.after(None if timeout is None else float(timeout))
         self.system, self.want, self.options = system, want, options
@@ -71,6 +71,12 @@ class Run:
         return self.state.progress.engine or self.means.engine
 
     @property
+    def filtered(self) -> bool:
+        """Whether only some of the reducts are asked for, so that they do not give the core."""
+        given = dict(self.options)
+        return given.get("max_size") is not None or any(map(given.get, FilterOptions.__optional_keys__))
+
+    @property
     def proven(self) -> bool:
         """False while a reduct given as shortest or cheapest might yet be beaten."""
         return not self.state.goals
@@ -83,6 +89,10 @@ class Run:
                 try:
                     with clock.until(self.deadline):
                         step = next(steps, None)
+                except KeyboardInterrupt:
+                    if self.want == "list" and not self.proven and self.state.best is not None:
+                        yield bits.from_ints([self.state.best], self.system.width)
+                    raise
                 except clock.TimeUp:
                     self.stopped = "timeout"
                     if self.proven or self.state.best is None:

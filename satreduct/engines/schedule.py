@@ -1,12 +1,16 @@
 """Hands cubes to an engine: here while the work is short, and then on every core or on an executor."""
 
 import os
+import signal
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from satreduct import clock
 from satreduct.engines.base import Cube, Engine, Step
+from satreduct.errors import InputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -85,23 +89,31 @@ def _pool(threads: bool, jobs: int) -> Iterator["Executor"]:
             yield pool
         return
     # Unlike the standard library's, loky's processes neither fork nor run the user's script again.
-    import signal
-
     from loky import ProcessPoolExecutor
 
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    processes = ProcessPoolExecutor(jobs, timeout=5, initializer=signal.signal, initargs=deaf)
+    processes = ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),))
     try:
         yield processes
     finally:
         processes.shutdown(kill_workers=True)
 
 
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.25)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
 def cluster(address: str) -> Iterator[tuple["Executor", int]]:
     """The executor of a Dask scheduler, and how many threads its workers have."""
-    from satreduct.errors import InputError
-
     try:
         from distributed import Client
     except ImportError:

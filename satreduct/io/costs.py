@@ -21,11 +21,11 @@ class _Entry(NamedTuple):
     cost: str
 
 
-def read_costs(path: str) -> dict[str, str]:
+def read_costs(path: str, coverings: Sequence[str] = ()) -> dict[str, str]:
     """The costs by name, as decimals. A header, and titles above it, are passed over."""
     try:
         table = _table(contents(path))
-        return _costs(_below_header(_entries(table)), table.unit)
+        return _costs(_below_header(_entries(table), coverings), table.unit)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -61,11 +61,12 @@ def _entries(table: Table) -> list[_Entry]:
     return list(map(_Entry, lines, columns[names], columns[found[0]]))
 
 
-def _below_header(entries: list[_Entry]) -> list[_Entry]:
+def _below_header(entries: list[_Entry], coverings: Sequence[str]) -> list[_Entry]:
     """The header has a word above the costs, or no name, as pandas writes it. A title has no cost."""
     top = next((place for place, entry in enumerate(entries) if entry.cost), 0)
     word = entries[top].cost.casefold()
-    worded = "cost" in word or (word not in _NO_VALUE and re.fullmatch(r"[^\W\d]\D*", word))
+    known = tidy(entries[top].name).casefold() in map(str.casefold, coverings)
+    worded = "cost" in word or (not known and word not in _NO_VALUE and re.fullmatch(r"[^\W\d]\D*", word))
     return entries[top + 1 :] if worded or not entries[top].name else entries
 
 

@@ -1,15 +1,20 @@
 """Files that are replaced whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Write beside the file, and take its place only if the block ends well."""
+def replacing(
+    path: str | os.PathLike[str], aside: Callable[[], str | None] = lambda: None
+) -> Iterator[BinaryIO]:
+    """Write beside the file, and take its place only if the block ends well.
+
+    If `aside` then gives another path, the new file goes there instead.
+    """
     import shutil
 
     if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe cannot be replaced.
@@ -17,7 +22,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield device
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".satreduct-{os.urandom(6).hex()}.tmp")
+    draft = target.with_name(f"satreduct-{os.urandom(6).hex()}.tmp")
     try:
         if target.exists():
             open(target, "ab").close()  # A read-only file stays as it is.
@@ -25,10 +30,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield stream
-        os.replace(draft, target)
+        os.replace(draft, aside() or target)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)) and not isinstance(error, BrokenPipeError):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+            folder = isinstance(error, PermissionError)  # The file itself was found writable.
+            raise OSError(error.errno, error.strerror, str(target.parent if folder else path)) from error
         raise
     finally:
         if draft.exists():

@@ -5,16 +5,18 @@ Object y is in the neighbourhood of x when `column.near(column.codes[x], column.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satreduct.model.bits import Bools, Indices
+from satreduct.model import bits
+from satreduct.model.bits import Bools, Indices, Packed
 
 Codes = NDArray[np.unsignedinteger[Any]]
 Sums = NDArray[np.float64]
+MOST_BITS = 1024  # values in a column of sets that are still compared as bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,16 +118,16 @@ class SetColumn(Column):
         return np.fromiter(set.intersection(*holders), np.intp)
 
     @cached_property
-    def _values(self) -> NDArray[np.uint64] | None:
-        """Each cell as the bits of one word, if the values are few enough."""
-        if len(self._holders) > 64:
+    def _values(self) -> Packed | None:
+        """Each cell as bits, with a row for each word, if the values are few enough."""
+        if len(self._holders) > MOST_BITS:
             return None
         bit = {value: 1 << place for place, value in enumerate(self._holders)}
-        return np.array([sum(bit[value] for value in cell) for cell in self.cells], np.uint64)
+        return bits.from_ints((sum(map(bit.__getitem__, cell)) for cell in self.cells), len(bit)).T.copy()
 
     def _near(self, a: Codes, b: Codes) -> Bools:
         if self._values is not None:
-            return np.asarray(self._values[a] & ~self._values[b] == 0)
+            return np.asarray(reduce(np.logical_and, (word[a] & ~word[b] == 0 for word in self._values)))
         pairs = [code * self.size + self._supersets(code) for code in np.unique(a).tolist()]
         return np.isin(a.astype(np.intp) * self.size + b, np.concatenate([[-1], *pairs]))
 
