@@ -218,7 +218,8 @@ def test_ctrl_c_keeps_finished_rows_and_an_earlier_file(run, houses, tmp_path, m
     assert run(houses, "-o", tmp_path / "out")[:2] == (130, "")
     assert "INTERRUPTED" in (tmp_path / "out").read_text()
     (tmp_path / "out").write_text("earlier")
-    assert "johnson" in run(houses, "-o", tmp_path / "out")[1]
+    assert run(houses, "-o", tmp_path / "out")[0] == 130
+    assert "johnson" in (tmp_path / "out.partial").read_text()
     assert (tmp_path / "out").read_text() == "earlier"
 
 

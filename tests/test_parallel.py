@@ -29,6 +29,23 @@ def test_every_way_to_spread_the_work_agrees(ring, engine, monkeypatch):
         assert satreduct.count(graph, engine=engine, executor=executor) == many
 
 
+def test_worker_processes_end_quietly(ring, command):
+    done = command(
+        "reducts",
+        ring(300)[0],
+        "--from",
+        "hypergraph",
+        "--engine",
+        "sat",
+        "--jobs",
+        2,
+        "--count",
+        "--timeout",
+        3,
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (3, 2), done.stderr
+
+
 def test_a_killed_dask_worker_loses_and_repeats_nothing(ring, command):
     distributed = pytest.importorskip("distributed")
     path, many = ring(42)

@@ -1,24 +1,26 @@
 """Listing and counting reducts."""
 
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 
+from satreduct.analysis.results import SHOWN, shown
 from satreduct.engines.options import RunOptions
 from satreduct.engines.run import Run
 from satreduct.errors import IncompleteError
 from satreduct.io import escape
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Packed
+from satreduct.model.names import counted
 from satreduct.model.system import Source
 
 if TYPE_CHECKING:
     import pandas
 
 Reduct = tuple[str, ...]
-SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,27 +86,19 @@ class Reducts(Sequence[Reduct]):
         frame.attrs.update(keep=self.keep, complete=self.complete, proven=self.proven)
         return frame
 
-    def _lines(self) -> list[str]:
-        state = "complete" if self.complete else f"INCOMPLETE ({self.stopped})"
-        state += "" if self.proven else ", unproven"
-        held = (
-            "" if self.preserved is None else f", preserving {self.preserved:,} of {self.objects:,} objects"
-        )
-        return [
-            f"{len(self):,} {self.keep} reduct{'s' * (len(self) != 1)}, {state}{held}",
-            *(f"  {escape.braced(reduct)}" for reduct in self[:SHOWN]),
-            *([f"  ... and {len(self) - SHOWN:,} more"] if len(self) > SHOWN else []),
-            *(f"notice: {notice}" for notice in self.notices),
-        ]
-
     def __repr__(self) -> str:
-        return "\n".join(map(escape.terminal, self._lines()))
+        head = (
+            counted(len(self), f"{self.keep} reduct")
+            + ", complete" * self.complete
+            + ", unproven" * (not self.proven)
+        )
+        if self.preserved is not None:
+            head += f", preserving {self.preserved:,} of {self.objects:,} objects"
+        return shown(head, self.stopped, map(escape.braced, self[:SHOWN]), self.notices, len(self))
 
     def _repr_html_(self) -> str:
-        import html
-
-        head, *rest = map(html.escape, self._lines())
-        return f"<p><strong>{head}</strong></p><pre>" + "\n".join(rest) + "</pre>"
+        head, _, rest = html.escape(repr(self)).partition("\n")
+        return f"<p><strong>{head}</strong></p><pre>{rest}</pre>"
 
 
 def named(found: Packed, coverings: Sequence[str]) -> Iterator[Reduct]:

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 from satreduct import clock
 from satreduct.engines import options as keywords
-from satreduct.errors import unknown
 from satreduct.io.escape import terminal
 from satreduct.model.names import counted
 from satreduct.model.system import Source, System
@@ -45,10 +44,8 @@ def filling(result: Stoppable, deadline: float) -> Iterator[None]:
 
 def check_keywords(options: Mapping[str, Any], known: Collection[str], **named: object) -> None:
     """The options must be known. They and the named values then follow the rules of `reducts`."""
-    for name in options:
-        if name not in known:
-            raise unknown("keyword", name, sorted(known))
-    keywords.check({**options, **named})
+    keywords.check(options, known)
+    keywords.check(named)
 
 
 def relaxations(system: Source, target: Target) -> Names:
@@ -68,10 +65,10 @@ def digits(count: int) -> str:
     return f"{Decimal(count):,}"
 
 
-def shown(head: str, stopped: str | None, items: Iterable[str], notices: Names) -> str:
-    """A result's repr: a line that says what it is, its first items, and its notices."""
+def shown(head: str, stopped: str | None, items: Iterable[str], notices: Names, total: int = 0) -> str:
+    """A result's repr: what it is, its first items (of a `total`, if not all are given), and its notices."""
     lines = [f"  {item}" for item in items]
-    if len(lines) > SHOWN:
-        lines[SHOWN:] = [f"  ... and {len(lines) - SHOWN:,} more"]
+    if (more := max(total, len(lines)) - SHOWN) > 0:
+        lines[SHOWN:] = [f"  ... and {more:,} more"]
     head += f", INCOMPLETE ({stopped})" if stopped else ""
     return "\n".join(map(terminal, [head, *lines, *(f"notice: {notice}" for notice in notices)]))

@@ -11,7 +11,7 @@ import numpy as np
 from satreduct import clock
 from satreduct.analysis.results import SHOWN, Names, digits, relaxations, shown
 from satreduct.engines.enumeration import Enumeration, Progress
-from satreduct.engines.options import FilterOptions, RunOptions
+from satreduct.engines.options import RunOptions
 from satreduct.engines.run import Run
 from satreduct.errors import IncompleteError, InputError
 from satreduct.io import escape
@@ -91,7 +91,7 @@ def summarise(run: Run) -> Summary:
         len(system.objects),
         system.coverings,
         run.preserved,
-        filtered(run),
+        run.filtered,
         run.count,
         run.complete,
         run.stopped,
@@ -108,11 +108,6 @@ def summarise(run: Run) -> Summary:
         sizes={size: many for size, many in enumerate(tally.sizes) if many},
         frequencies=frequencies,
     )
-
-
-def filtered(run: Run) -> bool:
-    given = dict(run.options)
-    return given.get("max_size") is not None or any(map(given.get, FilterOptions.__optional_keys__))
 
 
 def core(system: Source, **options: Unpack[RunOptions]) -> Names:
@@ -138,7 +133,7 @@ def _common(run: Run) -> int | None:
     criterion = run.criterion
     if criterion is None:
         raise clock.TimeUp
-    if run.target.monotone and not filtered(run):
+    if run.target.monotone and not run.filtered:
         criterion.finish(0)
         return criterion.core()
     run.limit = 1

@@ -73,8 +73,8 @@ def run(args: Namespace) -> int:
             timeout=running.remaining(args.timeout, started),
         )
 
-    with console.output(args) as stream:
-        result = partial.outcome(args, work, lambda: "approximating")
+    with console.output(args, lambda: result.stopped) as stream:
+        result = partial.outcome(work, lambda: "approximating")
         console.notify(result.notices[len(system.notices) :])
         if args.format == "json":
             stream.write(as_json(vars(result) | {"complete": result.complete}).encode())

@@ -9,7 +9,7 @@ from satreduct.analysis.compare.result import FORMATS
 from satreduct.analysis.compare.survey import TIMEOUT
 from satreduct.analysis.greedy import ALGORITHMS
 from satreduct.analysis.results import Interrupted
-from satreduct.cli import console, inputs, options, partial, running
+from satreduct.cli import console, inputs, options, running
 from satreduct.errors import InputError
 from satreduct.io import escape
 from satreduct.model.target import CRITERIA, DECISION_FREE, Target
@@ -48,16 +48,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.plot:
         plots.check(args.plot)
-    try:
-        with console.output(args) as stream:
+    with console.output(args, lambda: "interrupt" if result.interrupted else None) as stream:
+        try:
             result = _compare(args)
-            stream.write(result.render(args.format).encode())
-    except Interrupted as stop:
-        result = stop.result
-        if partial.would_replace(args):
-            console.say(f"{args.output} is left as it was; the finished rows follow")
-            args.output = None
-        console.write(args, result.render(args.format))
+        except Interrupted as stop:
+            result = stop.result
+        stream.write(result.render(args.format).encode())
     _account(result)
     if args.plot and result.criteria and not result.interrupted:
         result.plot(args.plot)

@@ -40,11 +40,15 @@ def read(args: Namespace) -> Source:
 
 
 @contextmanager
-def output(args: Namespace, partial: Callable[[], bool] = bool) -> Iterator[BinaryIO]:
-    """An answer that turns out `partial` never takes the place of an earlier one."""
+def output(args: Namespace, stopped: Callable[[], str | None] = lambda: None) -> Iterator[BinaryIO]:
+    """An answer that was `stopped` by a timeout or Ctrl-C never takes the place of an earlier one."""
 
     def aside() -> str | None:
-        if not partial() or not os.path.exists(args.output) or not os.path.getsize(args.output):
+        if (
+            stopped() in (None, "limit")
+            or not os.path.exists(args.output)
+            or not os.path.getsize(args.output)
+        ):
             return None
         say(f"{args.output} is left as it was; the partial answer is in {args.output}.partial")
         return f"{args.output}.partial"
@@ -58,11 +62,6 @@ def output(args: Namespace, partial: Callable[[], bool] = bool) -> Iterator[Bina
     else:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-
-
-def write(args: Namespace, text: str, partial: bool = False) -> None:
-    with output(args, lambda: partial) as stream:
-        stream.write(text.encode() if text.endswith("\n") else text.encode() + b"\n")
 
 
 @contextmanager

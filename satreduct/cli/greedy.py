@@ -59,8 +59,8 @@ def run(args: Namespace) -> int:
             **options.target_options(args),
         )
 
-    with console.output(args) as stream:
-        result = partial.outcome(args, work, lambda: f"running {_TITLES[args.algorithm]}")
+    with console.output(args, lambda: result.stopped) as stream:
+        result = partial.outcome(work, lambda: f"running {_TITLES[args.algorithm]}")
         console.notify(result.notices[len(system.notices) :])
         stream.write(_document(result, args).encode())
     if result.stopped and (args.output or args.format != "text"):

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from satreduct.analysis.results import relaxations
 from satreduct.cli import console
 from satreduct.engines.options import FilterOptions
 from satreduct.engines.run import Run
@@ -16,7 +17,7 @@ from satreduct.io import escape
 from satreduct.io.lines import Lines, indicator_rows
 from satreduct.model import bits
 from satreduct.model.bits import Packed
-from satreduct.model.system import System
+from satreduct.model.names import counted
 from satreduct.model.target import TargetOptions
 
 CAUSES = {"limit": "stopped at --limit", "timeout": "stopped by --timeout", "interrupt": "interrupted"}
@@ -24,7 +25,7 @@ CELLS = 1 << 21  # reducts x coverings, formatted at once
 
 
 def verdict(job: Run, count: int) -> str:
-    many = f"{count:,} reduct{'s' * (count != 1)}"
+    many = counted(count, "reduct")
     if job.stopped is None:
         return f"{many}; the list is complete."
     unproven = "" if job.proven else f" UNPROVEN: not known to be the {' or '.join(job.state.goals)}."
@@ -34,13 +35,7 @@ def verdict(job: Run, count: int) -> str:
 def question(job: Run) -> list[str]:
     """What is preserved, and which reducts are wanted, in words."""
     system, target, given = job.system, job.target, job.options
-    asked = [target.keep]
-    if target.only_class is not None and isinstance(system, System):
-        asked.append(f"class {system.classes[target.only_class]}")
-    if target.only_object is not None:
-        asked.append(f"object {system.objects[target.only_object]}")
-    if given.get("epsilon") is not None:
-        asked.append(f"up to {target.tolerance:,} objects may change")
+    asked = [target.keep, *relaxations(system, target)]
     held = (
         f"; the approximations hold {job.preserved:,} of {len(system.objects):,} objects"
         if job.preserved is not None

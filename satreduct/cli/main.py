@@ -1,6 +1,7 @@
 """Dispatch to a command, and turn how it ended into an exit status."""
 
 import argparse
+import atexit
 import importlib
 import os
 import signal
@@ -111,5 +112,6 @@ def main() -> NoReturn:
     sys.set_int_max_str_digits(0)  # Counts may be that long.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A batch system's stop is a Ctrl-C.
     status = run(sys.argv[1:])
+    atexit._run_exitfuncs()  # Libraries remove their semaphores and scratch folders here.
     sys.stderr.flush()
     os._exit(status)

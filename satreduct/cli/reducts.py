@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with running.start(args, "list" if args.cross_check or not args.count else "count") as job:
-        with console.output(args, partial=lambda: job.stopped in ("timeout", "interrupt")) as stream:
+        with console.output(args, lambda: job.stopped) as stream:
             streaming = not args.count and stream.isatty()
             with running.ticking(lambda: "" if streaming and job.count > SORTED else running.status(job)):
                 found = crosscheck.whole_list(job) if args.cross_check else None

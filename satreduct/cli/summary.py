@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from satreduct.analysis import plots
-from satreduct.analysis.summary import Summary, core_of, filtered, summarise
+from satreduct.analysis.summary import Summary, core_of, summarise
 from satreduct.cli import console, inputs, options, partial, running
 from satreduct.cli.layout import abridged, as_json
 from satreduct.cli.listing import question
@@ -40,7 +40,10 @@ def run(args: Namespace) -> int:
         if args.core:
             raise InputError("--plot needs the sizes and frequencies, so it does not go with --core")
         plots.check(args.plot)
-    with running.start(args, "list" if args.core else "summary") as job, console.output(args) as stream:
+    with (
+        running.start(args, "list" if args.core else "summary") as job,
+        console.output(args, lambda: job.stopped) as stream,
+    ):
         stream.write((_core if args.core else _figures)(job, args).encode())
     if args.plot is not None:
         if job.complete and job.count:
@@ -56,7 +59,7 @@ def _core(job: Run, args: Namespace) -> str:
         with running.ticking(lambda: "working out the core"):
             core = core_of(job)
         job.stopped = None
-        text = "No reduct passes the filters." if core is None else _core_line(core, filtered(job))
+        text = "No reduct passes the filters." if core is None else _core_line(core, job.filtered)
     except IncompleteError:
         core, job.stopped = None, "timeout"
         text = f"{partial.incomplete('timeout')}: the core is not known."
@@ -66,7 +69,7 @@ def _core(job: Run, args: Namespace) -> str:
         console.say(text)
     if args.format == "csv":  # A header alone would say that the core is empty.
         return "" if job.stopped else as_csv(["covering"], ([name] for name in core or ()))
-    head = {"keep": job.target.keep, "preserved": job.preserved, "filtered": filtered(job)}
+    head = {"keep": job.target.keep, "preserved": job.preserved, "filtered": job.filtered}
     return as_json(head | {"complete": not job.stopped, "stopped": job.stopped, "core": core})
 
 
@@ -75,8 +78,6 @@ def _figures(job: Run, args: Namespace) -> str:
         with running.ticking(lambda: running.status(job)):
             job.finish()
     except KeyboardInterrupt:
-        if partial.would_replace(args):
-            raise
         job.stopped, job.complete = "interrupt", False
     result = summarise(job)
     if result.stopped and (args.output or args.format != "text"):

@@ -73,9 +73,8 @@ def run(args: Namespace) -> int:
         )
     console.notify(verifier.run.notices)
     result = verifier.result
-    with console.output(args) as stream:
+    with console.output(args, lambda: result.stopped) as stream:
         partial.outcome(
-            args,
             verifier.work,
             lambda: f"{len(result.sets):,} of {len(claims):,} sets judged; {verifier.stage}",
         )

@@ -179,7 +179,9 @@ class Enumeration:
         """What the solver finds promptly and, if that is all that is needed, the cubes it leaves."""
         seconds = PROMPT[bool(load_kernel.cache_info().currsize) and not self.means.where]
         found, end = self._nothing, clock.after(seconds)
-        if self.means.executor or bits.sizes(self.criterion.clauses()).sum() * SECONDS_A_LITERAL > seconds:
+        clauses = self.criterion.clauses()
+        literals = bits.sizes(clauses).sum() + 2 * clauses.size  # Unpacking a word costs as much as two.
+        if self.means.executor or literals * SECONDS_A_LITERAL > seconds:
             return found, None
         engine = self._engine(self._solver, "list")
         pending = engine.start()
