@@ -78,11 +78,11 @@ def estimate(rows: int, columns: int) -> list[object]:
 
 def main() -> None:
     satreduct.count(system(20, 5), keep=KEEP, engine="search")
-    cases = [("search", 200, 42), ("sat", 150, 29), ("asp", 150, 28)]
+    cases = [("search", 200, 46), ("sat", 150, 29), ("asp", 150, 27)]
     header = ["Engine", "Table", "Reducts", "One core", f"{schedule.cores()} cores"]
     harness.table("Measured", header, (scaling(*case) for case in cases))
     header = ["Table", "One core", "Steps", "2 cores", "64 cores", "1,024 cores"]
-    harness.table("Estimated", header, [estimate(200, 52)])
+    harness.table("Estimated", header, [estimate(200, 60)])
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ def regime(request, monkeypatch):
         monkeypatch.setattr(asp, "SMALL", 0)
         monkeypatch.setattr(asp, "SMALL_WITH_TOLERANCE", 0)
         monkeypatch.setattr(solver, "MOST_LITERALS", {False: 12, True: 8})
-        monkeypatch.setattr(asp.Asp, "quota", 1)
-        monkeypatch.setattr(sat.Sat, "quota", 1)
+        monkeypatch.setattr(asp.Asp, "quota", (1, 0))
+        monkeypatch.setattr(sat.Sat, "quota", (1, 0))
         monkeypatch.setattr(neighbourhoods, "BLOCK", 6)
     if request.param == "learning":
         monkeypatch.setattr(joint, "SECONDS_A_PAIR", 1e9)

@@ -1,9 +1,11 @@
 """A run that is stopped in any way goes on, and ends with exactly the full answer."""
 
+import io
 import itertools
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import oracle
 import pytest
@@ -93,3 +95,31 @@ def test_other_input_options_versions_and_files_are_refused(tmp_path):
     with pytest.raises(satreduct.InputError, match="checkpoint"):
         satreduct.count(houses, checkpoint=path)
     assert path.read_text() == "my thesis"
+
+
+STORED = {
+    "search-summary": (satreduct.summary, "rings", {"engine": "search"}),
+    "search-list": (satreduct.reducts, "wine", {"engine": "search", "keep": "positive-region"}),
+    "sat-count": (satreduct.count, "wine", {"engine": "sat", "keep": "positive-region"}),
+    "learning-list": (satreduct.reducts, "wine", {"keep": "topology"}),
+}
+
+
+def stored_system(name):
+    """The rings are independent parts, and every fifth vertex has a twin."""
+    if name == "wine":
+        return satreduct.example("wine", radius="10%")
+    edges = [(first + v, first + (v + 1) % size) for first, size in ((0, 40), (100, 45)) for v in range(size)]
+    lines = [" ".join(map(str, [*edge, *(v + 200 for v in edge if v % 5 == 0)])) for edge in edges]
+    return satreduct.load(io.StringIO("\n".join(lines)), format="hypergraph")
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_stored_checkpoints_of_version_1_resume(name, tmp_path):
+    """These files were stopped midway. Never write them again: users hold files like them."""
+    function, system, options = STORED[name]
+    with closing(sqlite3.connect(tmp_path / "c.db")) as file:
+        file.executescript((Path(__file__).parent / "checkpoints" / f"v1-{name}.sql").read_text())
+    resumed = function(stored_system(system), checkpoint=tmp_path / "c.db", **options)
+    fresh = function(stored_system(system), **options)
+    assert list(resumed) == list(fresh) if function is satreduct.reducts else resumed == fresh

@@ -1,10 +1,13 @@
 """Every engine against the brute-force oracle."""
 
 import random
+import tempfile
 from itertools import combinations
 
 import oracle
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import satreduct
 from satreduct.criteria import clauses
@@ -83,8 +86,8 @@ def test_learning_gives_way_to_all_pairs_without_repeats(cases, monkeypatch, eng
 
 
 def test_a_hash_that_always_collides_changes_nothing(cases, regime, monkeypatch):
-    for module in ("clauses", "rows"):
-        monkeypatch.setattr(f"satreduct.criteria.{module}.hashes", lambda rows: rows[:, 0] * 0)
+    monkeypatch.setattr("satreduct.criteria.clauses.hashes", lambda rows: rows[:, 0] * 0)
+    monkeypatch.setattr("satreduct.criteria.rows.multipliers", lambda many: [0] * many)
     for rng, case, system in cases("collide", 40):
         question = oracle.random_question(rng, case, rng.choice(oracle.MONOTONE))
         assert list(satreduct.reducts(system, **question)) == oracle.reducts(case, **question)
@@ -137,3 +140,16 @@ def test_auto_sieves_by_where_only_if_the_reducts_are_few(ring, tmp_path, monkey
     (tmp_path / "long.lp").write_text(":- #count { C : selected(C) } < 15.")
     found = satreduct.reducts(graph, where=tmp_path / "long.lp")
     assert (list(found), found.engine) == ([r for r in satreduct.reducts(graph) if len(r) >= 15], engine)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    st.lists(st.tuples(*[st.integers(0, 2)] * 5), min_size=1, max_size=8), st.sampled_from(oracle.CRITERIA)
+)
+def test_any_small_table(rows, keep):
+    *columns, decision = (list(map(str, cells)) for cells in zip(*rows, strict=True))
+    case = oracle.Case(decision, dict(zip("abcd", columns, strict=True)), options={"decision": "class"})
+    with tempfile.TemporaryDirectory() as folder:
+        system = satreduct.load(case.write(folder), header=True, **case.options)
+    for engine in engines(keep):
+        assert list(satreduct.reducts(system, keep=keep, engine=engine)) == oracle.reducts(case, keep=keep)

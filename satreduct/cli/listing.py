@@ -21,7 +21,7 @@ from satreduct.model.names import counted
 from satreduct.model.target import TargetOptions
 
 CAUSES = {"limit": "stopped at --limit", "timeout": "stopped by --timeout", "interrupt": "interrupted"}
-CELLS = 1 << 21  # reducts x coverings, formatted at once
+CELLS = 1 << 19  # names, or zeros and ones, formatted at once
 
 
 def verdict(job: Run, count: int) -> str:
@@ -106,8 +106,9 @@ class Listing:
         self.stream.write(text.encode())
 
     def write(self, batches: Iterable[Packed]) -> None:
-        step = CELLS // max(1, self.job.system.width) + 1
         for found in batches:
+            cells = self.job.system.width if self.form == "csv" else bits.sizes(found[:8]).max(initial=0)
+            step = CELLS // max(1, int(cells)) + 1
             for start in range(0, 0 if self.form == "count" else len(found), step):
                 some = found[start : start + step]
                 rows = self._rows(some)

@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from satreduct import clock
-from satreduct.criteria.clauses import hashes
+from satreduct.criteria.clauses import multipliers
 from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Indices, Packed
 from satreduct.model.system import System
+
+USED_BITS = 48  # of a word of cells: multiplying mixes bits upwards only
 
 
 class Rows:
@@ -27,6 +29,7 @@ class Rows:
         order = np.argsort(keys)
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
         self.objects: Indices = np.minimum.reduceat(order, starts)
+        self._places = np.arange(len(starts), dtype=np.uint64)
         self.weights: Indices = np.diff(starts, append=len(keys))
 
     def apart(self, xs: Indices, ys: Indices) -> Packed:
@@ -61,10 +64,10 @@ class Rows:
         for number, column in enumerate(self.system.columns):
             if column.partition:
                 length = (column.size - 1).bit_length()
-                if used + length > 64:
+                if used + length > USED_BITS:
                     planes.append(np.zeros(len(self.objects), np.uint64))
                     used = 0
-                planes[-1] |= column.codes[self.objects].astype(np.uint64) << np.uint64(used % 64)
+                planes[-1] |= column.codes[self.objects].astype(np.uint64) << np.uint64(used)
                 fields[number] = (1 << length) - 1 << 64 * (len(planes) - 1) + used
                 used += length
         return np.array(planes), fields
@@ -77,10 +80,12 @@ class Rows:
         """
         planes, fields = self._packed
         wanted = bits.from_ints([sum(fields.get(number, 0) for number in numbers)], 64 * len(planes))
-        keys = hashes((planes & wanted.T).T)
+        keys = np.zeros(len(self.objects), np.uint64)
+        for plane, word, multiplier in zip(planes, wanted[0], multipliers(len(planes)), strict=True):
+            keys += (plane & word) * multiplier
         low = np.uint64((1 << len(keys).bit_length()) - 1)  # Sorting values beats sorting indices.
         keys &= ~low
-        keys |= np.arange(len(keys), dtype=np.uint64)
+        keys |= self._places
         keys.sort()
         ties = np.flatnonzero(keys[1:] ^ keys[:-1] <= low)
         keys &= low

@@ -129,7 +129,7 @@ class Models:
 
 
 class Asp(CubeSolver):
-    quota = 6000
+    quota = 10_000, 0.1
 
     def __init__(self, criterion: Criterion, bounds: Bounds, want: Want, where: Where | None) -> None:
         super().__init__(criterion.clauses(), criterion.system.width, bounds, want)

@@ -53,7 +53,7 @@ class Models:
 
 
 class Sat(CubeSolver):
-    quota = 1000
+    quota = 1000, 0.25
 
     def models(self, residue: Residue, most: int, seconds: float) -> tuple[list[int], bool]:
         models = Models(residue.cube.inside, residue.free, self.width, self.bounds)

@@ -48,14 +48,15 @@ def steps(
         seconds, spent = min(2 * seconds, pace.longest), spent + clock.now() - start
         yield cube, step
     if pending and executor is not None:
-        yield from _spread(engine, pending, REMOTE_STEP, 2 * jobs, executor)
+        yield from _spread(engine, pending, REMOTE_STEP, 2 * jobs, executor, cancel=True)
     elif pending:
         with _pool(pace.threads, jobs) as pool:
-            yield from _spread(engine, pending, pace.longest, 2 * jobs, pool)
+            # Our processes are killed instead, and loky trips over cancelled steps when it does that.
+            yield from _spread(engine, pending, pace.longest, 2 * jobs, pool, cancel=pace.threads)
 
 
 def _spread(
-    engine: Engine, pending: list[Cube], seconds: float, slots: int, executor: "Executor"
+    engine: Engine, pending: list[Cube], seconds: float, slots: int, executor: "Executor", cancel: bool
 ) -> Iterator[tuple[Cube, Step]]:
     """The cubes under way stay at the front of `pending`, so a lost step loses nothing."""
     from concurrent.futures import FIRST_COMPLETED, wait
@@ -76,7 +77,7 @@ def _spread(
                 pending += step.rest
                 yield cube, step
     finally:
-        for future in running:
+        for future in running if cancel else ():
             future.cancel()
 
 

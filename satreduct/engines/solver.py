@@ -1,7 +1,7 @@
 """What the `sat` and `asp` engines share: enumeration by cubes, for a complete family of clauses.
 
 A solver blocks each answer it gives, and slows down as the blocks pile up. So a cube that has given its
-quota is split, and each piece starts a fresh solver with its own share of the blocks.
+quota, or used its time, is split, and each piece starts a fresh solver with its own share of the blocks.
 
 Within a cube, a minimal model may hold a covering that was forced in and is redundant, so every model is
 tested. To keep such models few, a covering with few clauses of its own gets the constraint that one of them
@@ -19,7 +19,7 @@ from satreduct.engines.base import Bounds, Cube, Step, Tally, Want
 from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
 
-LITERALS = 4000  # in a cube's clauses, which double its quota
+MOST_TIDIED = 4000  # clauses of a cube, among which supersets are still worth removing
 MOST_LITERALS = {False: 100_000, True: 4000}  # for one solver, by whether a bound soon ends each branch
 SPARE = 500  # literals; so many clauses of its own rarely leave a covering redundant
 PATIENCE = 0.5  # seconds without an answer, after which a cube is split
@@ -49,7 +49,7 @@ def limits(bounds: Bounds, width: int, resolution: int) -> Iterator[tuple[list[i
 
 
 class CubeSolver(ABC):
-    quota: ClassVar[float]
+    quota: ClassVar[tuple[int, float]]  # models from a cube, and so many more for each literal to set up
 
     def __init__(self, clauses: Packed, width: int, bounds: Bounds, want: Want) -> None:
         self.clauses, self.width, self.bounds, self.want = clauses, width, bounds, want
@@ -73,13 +73,12 @@ class CubeSolver(ABC):
         bounded = self.bounds.max_size is not None or self.bounds.max_cost is not None
         if literals > MOST_LITERALS[bounded] and not cube.done:
             return Step(Tally(), nothing, self._branch(cube, residue))
-        # The dearer a cube is to set up, the more it should give before it is split.
-        quota = int(self.quota * (1 + literals / LITERALS))
+        quota = self.quota[0] + int(self.quota[1] * literals)
         models, exhausted = self.models(residue, max(quota - len(cube.done), quota // 2, 1), seconds)
         found = bits.from_ints(self.wanted(models), self.width)
         found = found[irredundant(found, self.clauses, self.width)]
         rest = [] if exhausted else [cube._replace(done=(*cube.done, *models))]
-        if rest and residue.free and (not models or len(rest[0].done) >= quota):
+        if rest and residue.free:
             rest = self._split(rest[0], residue) if models or cube.done else self._branch(cube, residue)
         return Step(Tally.of(found, self.width, self.want), found if self.want == "list" else None, rest)
 
@@ -105,7 +104,7 @@ class CubeSolver(ABC):
         left = self.clauses[rows] & free
         if cube.inside & cube.outside or not all(map(len, own)) or not left.any(axis=1).all():
             return None
-        if (cube.inside or cube.outside) and (len(rows) <= LITERALS or room == 1):
+        if (cube.inside or cube.outside) and (len(rows) <= MOST_TIDIED or room == 1):
             rows = rows[minimal(left)]
         free &= np.bitwise_or.reduce(self.clauses[rows], axis=0)
         own = [family & free for family in own]

@@ -1,0 +1,10 @@
+PRAGMA application_id = 1934779748;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE found (words BLOB);
+INSERT INTO "found" VALUES(X'3F1C000000000000');
+INSERT INTO "found" VALUES(X'3B1D000000000000');
+INSERT INTO "found" VALUES(X'FA1D000000000000');
+CREATE TABLE run (question TEXT, state TEXT);
+INSERT INTO "run" VALUES('c0e72dbe147334ca6028bb3a62486d39f9f03b7774e6aa13f164c34d31c1e3fe','{"goals": [], "engine": "sat", "numbers": [null, null, null, ["0x1c3f", "0x1d3b", "0x1dfa"], null, []]}');
+COMMIT;
