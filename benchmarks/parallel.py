@@ -2,12 +2,14 @@
 
     python benchmarks/parallel.py
 
-The estimate replays the recorded tree of steps: a cube can start once the step that made it has ended, and
-each step also costs the coordinator a fixed time, during which it serves no other.
+The estimate plays the scheduler's policy on a simulated clock. Every step is really run and timed, one after
+another. A cube can start once the step that made it has ended, and each step also costs the coordinator a fixed
+time, during which it serves no other.
 """
 
 import heapq
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import generated
@@ -41,39 +43,28 @@ def scaling(engine: str, rows: int, columns: int) -> list[object]:
     ]
 
 
-def record(engine: Engine, seconds: float) -> tuple[list[float], list[list[int]]]:
-    """Each step's time, and the steps on the cubes that it left. Step 0 is the start."""
-    times, children = [0.0], [list[int]()]
-    pending = [(cube, 0) for cube in engine.start()]
-    while pending:
-        cube, parent = pending.pop()
-        start = time.perf_counter()
-        rest = engine.advance(cube, seconds).rest
-        children[parent].append(len(times))
-        pending += [(piece, len(times)) for piece in rest]
-        times.append(time.perf_counter() - start)
-        children.append([])
-    return times, children
-
-
-def replay(times: list[float], children: list[list[int]], cores: int) -> float:
-    ready, running, now = [0], [], 0.0
-    while ready or running:
-        while ready and len(running) < cores:
+def simulate(engine: Engine, cores: int, stretch: int) -> float:
+    """The seconds that so many workers would take, if all work took `stretch` times as long."""
+    waiting, running, now = engine.start(), [], 0.0
+    while waiting or running:
+        while waiting and len(running) < cores:
+            seconds = schedule.hastened(schedule.remote_step(cores), len(waiting) + len(running), 2 * cores)
+            start = time.perf_counter()
+            rest = engine.advance(waiting.pop(), seconds / stretch).rest
             now += COORDINATION
-            step = ready.pop()
-            heapq.heappush(running, (now + times[step], step))
-        end, step = heapq.heappop(running)
+            heapq.heappush(running, (now + stretch * (time.perf_counter() - start), rest))
+        end, rest = heapq.heappop(running)
         now = max(now, end)
-        ready += children[step]
+        waiting += rest
     return now
 
 
-def estimate(rows: int, columns: int) -> list[object]:
-    clauses = criterion(system(rows, columns), Target(KEEP)).clauses()
-    times, children = record(Search(clauses, columns, Bounds(), "count"), schedule.REMOTE_STEP)
-    gains = [f"{sum(times) / replay(times, children, cores):.1f}x" for cores in (2, 64, 1024)]
-    return [f"{rows} x {columns}", harness.seconds(sum(times)), f"{len(times) - 1:,}", *gains]
+def estimates(rows: int, columns: int) -> Iterator[list[object]]:
+    engine = Search(criterion(system(rows, columns), Target(KEEP)).clauses(), columns, Bounds(), "count")
+    one = simulate(engine, 1, 1)
+    for stretch in (1, 100):
+        gains = (harness.against(stretch * one, simulate(engine, cores, stretch)) for cores in (64, 1024))
+        yield [f"{rows} x {columns}", stretch, harness.seconds(stretch * one), *gains]
 
 
 def main() -> None:
@@ -81,8 +72,8 @@ def main() -> None:
     cases = [("search", 200, 46), ("sat", 150, 29), ("asp", 150, 27)]
     header = ["Engine", "Table", "Reducts", "One core", f"{schedule.cores()} cores"]
     harness.table("Measured", header, (scaling(*case) for case in cases))
-    header = ["Table", "One core", "Steps", "2 cores", "64 cores", "1,024 cores"]
-    harness.table("Estimated", header, [estimate(200, 60)])
+    header = ["Table", "Stretch", "One core", "64 cores", "1,024 cores"]
+    harness.table("Estimated", header, estimates(200, 66))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import satreduct
 from satreduct.criteria import clauses
+from satreduct.engines import estimate
 from satreduct.model import bits
 from satreduct.model.system import Hypergraph
 
@@ -103,6 +104,12 @@ def test_auto_uses_a_solver_for_small_jobs_and_where_numba_is_missing(ring, monk
     monkeypatch.setattr("satreduct.engines.enumeration.has_kernel", lambda: False)
     found = satreduct.reducts(graph, jobs=1)
     assert (found.engine, len(found)) == ("sat", many)
+
+
+@pytest.mark.parametrize(("size", "long"), [(24, False), (30, False), (70, True), (300, True)])
+def test_the_guess_at_a_lists_length(ring, size, long):
+    graph = satreduct.load(ring(size)[0], format="hypergraph")
+    assert estimate.looks_long(graph.clauses, graph.width) == long
 
 
 def test_refusals_give_their_reason():

@@ -26,7 +26,7 @@ from satreduct.criteria.clauses import Family, Subsets, hit, keys
 from satreduct.criteria.rows import Rows
 from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Bools, Indices
-from satreduct.model.columns import SetColumn, Sums
+from satreduct.model.columns import Codes, SetColumn, Sums
 from satreduct.model.system import System
 from satreduct.model.target import Target
 
@@ -85,7 +85,13 @@ class Joint(Criterion):
         return demanded
 
     @cached_property
-    def _labels(self) -> Indices:
+    def _labels(self) -> Codes:
+        """`_kinds` in the fewest bytes, since each check looks them up at random."""
+        kinds = self._kinds()
+        kinds = kinds - kinds.min()
+        return kinds.astype(np.min_scalar_type(kinds.max()))
+
+    def _kinds(self) -> Indices:
         """A number for each merged row, such that nothing is demanded of two rows with the same one."""
         xs, only = self.rows.objects, self.target.only_class
         if self.keep == "positive-region":
@@ -117,7 +123,7 @@ class Joint(Criterion):
         numbers = self.system.columns_of(selection)
         columns = [self.system.columns[number] for number in numbers]
         order, ties = self.rows.collisions(numbers)
-        mixed = ties[self._labels[order[ties]] != self._labels[order[ties + 1]]]
+        mixed = ties[self._labels.take(order.take(ties)) != self._labels.take(order[1:].take(ties))]
         if not len(mixed):
             return self.known.take(slice(0))
         if all(column.partition for column in columns):

@@ -5,7 +5,7 @@ import importlib.util
 import math
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from satreduct.criteria.base import Criterion
 from satreduct.criteria.clauses import keys
 from satreduct.engines import learning, schedule
 from satreduct.engines.base import Bounds, Cube, Engine, Tally, Want
+from satreduct.engines.estimate import LONG, looks_long
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 
@@ -182,6 +183,9 @@ class Enumeration:
         clauses = self.criterion.clauses()
         literals = bits.sizes(clauses).sum() + 2 * clauses.size  # Unpacking a word costs as much as two.
         if self.means.executor or literals * SECONDS_A_LITERAL > seconds:
+            return found, None
+        wants_all = self.need > LONG and replace(self.bounds, costs=()) == Bounds() and not self.means.where
+        if wants_all and seconds == PROMPT[False] and looks_long(clauses, self.width):
             return found, None
         engine = self._engine(self._solver, "list")
         pending = engine.start()

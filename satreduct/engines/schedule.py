@@ -26,12 +26,21 @@ class Pace(NamedTuple):
 
 
 KERNEL = Pace(0.002, 0.05, 0.004, threads=True)
-SOLVER = Pace(1, 1, 0.75, threads=False)
-REMOTE_STEP = 0.5
+SOLVER = Pace(0.3, 1, 0.5, threads=False)
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def remote_step(jobs: int) -> float:
+    """Long enough that one coordinator keeps up with so many workers."""
+    return max(0.5, jobs / 250)
+
+
+def hastened(seconds: float, cubes: int, slots: int) -> float:
+    """While workers are dry, short steps split the cubes sooner."""
+    return min(seconds / 8, 0.125) if cubes < slots else seconds
 
 
 def steps(
@@ -39,7 +48,7 @@ def steps(
 ) -> Iterator[tuple[Cube, Step]]:
     """Work until no cube is pending. At each yield, `pending` holds just what no step has covered."""
     jobs = jobs or cores()
-    seconds, spent = pace.first, 0.0
+    seconds, spent = pace.longest if jobs == 1 and not pace.threads else pace.first, 0.0
     while pending and executor is None and (jobs == 1 or spent < pace.alone or len(pending) == 1):
         clock.check()
         start, cube = clock.now(), pending[-1]
@@ -48,7 +57,7 @@ def steps(
         seconds, spent = min(2 * seconds, pace.longest), spent + clock.now() - start
         yield cube, step
     if pending and executor is not None:
-        yield from _spread(engine, pending, REMOTE_STEP, 2 * jobs, executor, cancel=True)
+        yield from _spread(engine, pending, remote_step(jobs), 2 * jobs, executor, cancel=True)
     elif pending:
         with _pool(pace.threads, jobs) as pool:
             # Our processes are killed instead, and loky trips over cancelled steps when it does that.
@@ -67,8 +76,7 @@ def _spread(
             while len(running) < min(slots, len(pending)):
                 cube = pending.pop()
                 pending.insert(len(running), cube)
-                hungry = len(pending) < slots  # Short steps split cubes sooner, for the workers that are dry.
-                running.append(executor.submit(engine.advance, cube, seconds / 8 if hungry else seconds))
+                running.append(executor.submit(engine.advance, cube, hastened(seconds, len(pending), slots)))
             clock.check()
             for future in wait(running, 0.05, FIRST_COMPLETED).done:
                 step, place = future.result(), running.index(future)
