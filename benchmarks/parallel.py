@@ -3,8 +3,8 @@
     python benchmarks/parallel.py
 
 The estimate plays the scheduler's policy on a simulated clock. Every step is really run and timed, one after
-another. A cube can start once the step that made it has ended, and each step also costs the coordinator a fixed
-time, during which it serves no other.
+another. A cube can start once the step that made it has ended, and each step also costs the coordinator a
+fixed time, during which it serves no other.
 """
 
 import heapq

@@ -88,7 +88,9 @@ def test_learning_gives_way_to_all_pairs_without_repeats(cases, monkeypatch, eng
 
 def test_a_hash_that_always_collides_changes_nothing(cases, regime, monkeypatch):
     monkeypatch.setattr("satreduct.criteria.clauses.hashes", lambda rows: rows[:, 0] * 0)
-    monkeypatch.setattr("satreduct.criteria.rows.multipliers", lambda many: [0] * many)
+    monkeypatch.setattr(
+        "satreduct.criteria.rows.multipliers", lambda many: bits.from_ints([0] * many, 1)[:, 0]
+    )
     for rng, case, system in cases("collide", 40):
         question = oracle.random_question(rng, case, rng.choice(oracle.MONOTONE))
         assert list(satreduct.reducts(system, **question)) == oracle.reducts(case, **question)
@@ -106,10 +108,10 @@ def test_auto_uses_a_solver_for_small_jobs_and_where_numba_is_missing(ring, monk
     assert (found.engine, len(found)) == ("sat", many)
 
 
-@pytest.mark.parametrize(("size", "long"), [(24, False), (30, False), (70, True), (300, True)])
-def test_the_guess_at_a_lists_length(ring, size, long):
-    graph = satreduct.load(ring(size)[0], format="hypergraph")
-    assert estimate.looks_long(graph.clauses, graph.width) == long
+@pytest.mark.parametrize(("triples", "long"), [(7, False), (8, False), (16, True), (100, True)])
+def test_the_guess_at_a_lists_length(triples, long):
+    clauses = bits.from_ints((7 << 3 * place for place in range(triples)), 3 * triples)
+    assert estimate.looks_long(clauses, 3 * triples) == long
 
 
 def test_refusals_give_their_reason():

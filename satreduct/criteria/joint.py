@@ -89,7 +89,7 @@ class Joint(Criterion):
         """`_kinds` in the fewest bytes, since each check looks them up at random."""
         kinds = self._kinds()
         kinds = kinds - kinds.min()
-        return kinds.astype(np.min_scalar_type(kinds.max()))
+        return np.asarray(kinds, np.min_scalar_type(kinds.max()))
 
     def _kinds(self) -> Indices:
         """A number for each merged row, such that nothing is demanded of two rows with the same one."""

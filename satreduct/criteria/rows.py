@@ -29,6 +29,7 @@ class Rows:
         order = np.argsort(keys)
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
         self.objects: Indices = np.minimum.reduceat(order, starts)
+        self._multipliers = multipliers(len(system.columns))
         self._places = np.arange(len(starts), dtype=np.uint64)
         self.weights: Indices = np.diff(starts, append=len(keys))
 
@@ -80,9 +81,11 @@ class Rows:
         """
         planes, fields = self._packed
         wanted = bits.from_ints([sum(fields.get(number, 0) for number in numbers)], 64 * len(planes))
-        keys = np.zeros(len(self.objects), np.uint64)
-        for plane, word, multiplier in zip(planes, wanted[0], multipliers(len(planes)), strict=True):
-            keys += (plane & word) * multiplier
+        mixed = planes & wanted.T
+        mixed *= self._multipliers[: len(planes), None]
+        keys = mixed[0]
+        for word in mixed[1:]:
+            keys += word
         low = np.uint64((1 << len(keys).bit_length()) - 1)  # Sorting values beats sorting indices.
         keys &= ~low
         keys |= self._places

@@ -48,11 +48,11 @@ def apart(columns: Sequence[Column], xs: Indices, ys: Indices) -> Packed:
     shape = np.broadcast_shapes(xs.shape, ys.shape)
     octets = np.zeros((*shape, 8 * words(len(columns))), np.uint8)
     for start in range(0, len(columns), 8):
-        octet = np.zeros(shape, np.uint8)
-        for column in reversed(columns[start : start + 8]):
+        octet, eight = np.zeros(shape, np.uint8), columns[start : start + 8]
+        for column in reversed(eight):
             octet += octet
-            octet |= (~column.near(column.codes[xs], column.codes[ys])).view(np.uint8)
-        octets[..., start // 8] = octet
+            octet |= column.near(column.codes.take(xs), column.codes.take(ys)).view(np.uint8)
+        octets[..., start // 8] = octet ^ (1 << len(eight)) - 1
     return octets.view(np.uint64).reshape(-1, words(len(columns)))
 
 
