@@ -1,7 +1,5 @@
 """A list of reducts in each output format."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -15,6 +13,7 @@ from satreduct.engines.options import FilterOptions
 from satreduct.engines.run import Run
 from satreduct.io import escape
 from satreduct.io.lines import Lines, indicator_rows
+from satreduct.io.report import as_csv
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.names import counted
@@ -94,9 +93,7 @@ class Listing:
                 + ',\n "reducts": ['
             )
         elif form == "csv":
-            header = io.StringIO()
-            csv.writer(header, lineterminator="\n").writerow(map(escape.spreadsheet, names))
-            self._put(header.getvalue())
+            self._put(as_csv(list(map(escape.spreadsheet, names)), ()))
 
     @property
     def count(self) -> int:

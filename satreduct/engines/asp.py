@@ -5,7 +5,7 @@ A larger one is given as the facts about its witnesses. Either way the program w
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 import clingo
 
@@ -15,7 +15,7 @@ from satreduct.criteria.base import Criterion
 from satreduct.engines.base import Bounds, Want
 from satreduct.engines.custom import Custom
 from satreduct.engines.grounding import MINIMAL, Program
-from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits
+from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits, overdue
 from satreduct.engines.where import Where
 from satreduct.model import bits
 from satreduct.model.bits import Packed
@@ -23,7 +23,7 @@ from satreduct.model.target import HYPERGRAPH
 
 SMALL = 2_000  # facts
 SMALL_WITH_TOLERANCE = 100_000  # the program counts changed views far better than clauses can say it
-DIGITS = 30
+DIGITS = 30  # coverings spelled by one cost
 RESOLUTION = 1 << 16  # clingo's sums have 32 bits
 
 program = cache(facts.program)
@@ -37,12 +37,8 @@ class Encoding:
         self.bounds, self.tolerance = bounds, target.tolerance
         self.terms, self.origin = facts.numerals(system.width), where.path if where else ""
         if isinstance(criterion, Custom):
-            self.terms, self.origin, self.rules, self.whole = (
-                criterion.terms,
-                target.keep,
-                criterion.text,
-                True,
-            )
+            self.terms, self.origin = criterion.terms, target.keep
+            self.rules, self.whole = criterion.text, True
         else:
             self.rules = program(target.keep)
             wanted = facts.mentioned(self.rules)
@@ -122,10 +118,7 @@ class Models:
             found.append(selection)
             return len(found) < most
 
-        def enough() -> bool:
-            return clock.now() > end + (0 if found else PATIENCE)
-
-        return found, self.program.solve(self.literals(avoid, -1), note, enough)
+        return found, self.program.solve(self.literals(avoid, -1), note, partial(overdue, end, found))
 
 
 class Asp(CubeSolver):

@@ -24,10 +24,8 @@ class Program:
         self.control = clingo.Control(options, logger=self._log)
         self._parts = 0
         self.add("".join(f"covering({term}).\n" for term in terms) + text)
-        self.atoms = [clingo.Function("selected", [clingo.parse_term(term)]) for term in terms]
-        self.literals = [
-            atom.literal for atom in map(self.control.symbolic_atoms.__getitem__, self.atoms) if atom
-        ]
+        atoms = [clingo.Function("selected", [clingo.parse_term(term)]) for term in terms]
+        self.literals = [atom.literal for atom in map(self.control.symbolic_atoms.__getitem__, atoms) if atom]
 
     def _log(self, code: clingo.MessageCode, message: str) -> None:
         if code in (clingo.MessageCode.RuntimeError, clingo.MessageCode.OperationUndefined):
@@ -59,7 +57,7 @@ class Program:
             return bool(handle.get().exhausted)
 
     def answers(
-        self, selection: int, atoms: Sequence[tuple[clingo.Symbol, int]], most: float
+        self, selection: int, atoms: Sequence[tuple[clingo.Symbol, int]], most: int
     ) -> list[list[clingo.Symbol]]:
         """Which of the (symbol, literal) atoms hold, in each answer set with just this selection."""
         found: list[list[clingo.Symbol]] = []

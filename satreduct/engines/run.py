@@ -1,7 +1,7 @@
 """One question, from its keywords to its last reduct: optimising, stopping, and saying how it ended."""
 
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Literal, Unpack
@@ -34,7 +34,7 @@ class State:
 class Run:
     """Iterate once, for batches of packed reducts if a list is wanted, and then read the outcome.
 
-    `stopped` says why the run fell short of all reducts. `watch` is called after every step.
+    `stopped` says why the run fell short of all reducts.
     """
 
     def __init__(self, system: Source, want: Want, **options: Unpack[RunOptions]) -> None:
@@ -52,7 +52,6 @@ class Run:
             direct.admit(system, self.state.bounds)
         limit = options.get("limit")
         self.limit = math.inf if limit is None else int(limit)
-        self.watch: Callable[[Run], None] = lambda run: None
         self.count = 0
         self.complete = False
         self.stopped: Literal["limit", "timeout", "interrupt"] | None = None
@@ -107,7 +106,6 @@ class Run:
                 if count > self.limit:
                     self.stopped, count = self.stopped or "limit", int(self.limit)
                 found, self.count = found[: count - self.count], count
-                self.watch(self)
                 if self.want == "list" and len(found):
                     yield found
 
@@ -131,11 +129,8 @@ class Run:
             except KeyboardInterrupt:
                 yield sort(np.concatenate(held), self.system.width)
                 raise
-            yield (
-                sort(np.concatenate(held), self.system.width)
-                if self.count <= SORTED
-                else np.concatenate(held)
-            )
+            first = np.concatenate(held)
+            yield sort(first, self.system.width) if self.count <= SORTED else first
             yield from batches
 
     def _steps(self) -> Generator[tuple[Packed, int], None, None]:

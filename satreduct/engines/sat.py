@@ -5,6 +5,7 @@ variable out, so each model is minimal, and one clause blocks it with its supers
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from pysat.solvers import MinisatGH
 
@@ -13,7 +14,7 @@ from satreduct.criteria.base import Criterion
 from satreduct.criteria.topology import Topology
 from satreduct.engines.base import Bounds
 from satreduct.engines.cnf import Formula
-from satreduct.engines.solver import PATIENCE, CubeSolver, Residue, limits
+from satreduct.engines.solver import CubeSolver, Residue, limits, overdue
 from satreduct.model import bits
 
 PROPAGATIONS = 100_000  # between looks at the clock, and at Ctrl-C
@@ -64,10 +65,7 @@ class Sat(CubeSolver):
             models.formula.spare(family)
         found: list[int] = []
         end = clock.after(seconds)
-
-        def enough() -> bool:
-            return clock.now() > end + (0 if found else PATIENCE)
-
+        enough = partial(overdue, end, found)
         while status := models.solve((), enough):
             chosen = models.chosen()
             models.solver.add_clause([-literal for literal in chosen])

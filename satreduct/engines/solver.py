@@ -14,6 +14,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from satreduct import clock
 from satreduct.criteria.clauses import hit, irredundant, minimal
 from satreduct.engines.base import Bounds, Cube, Step, Tally, Want
 from satreduct.model import bits
@@ -48,6 +49,11 @@ def limits(bounds: Bounds, width: int, resolution: int) -> Iterator[tuple[list[i
         yield [min(cost // unit, resolution + 1) for cost in bounds.costs], bounds.max_cost // unit
 
 
+def overdue(end: float, found: list[int]) -> bool:
+    """A solver stops at the end of its time if it has an answer, and `PATIENCE` later in any case."""
+    return clock.now() > end + (0 if found else PATIENCE)
+
+
 class CubeSolver(ABC):
     quota: ClassVar[tuple[int, float]]  # models from a cube, and so many more for each literal to set up
 
@@ -58,7 +64,7 @@ class CubeSolver(ABC):
     def models(self, residue: Residue, most: int, seconds: float) -> tuple[list[int], bool]:
         """Up to `most` minimal models that are not in `cube.done`, and whether none is left.
 
-        Stop after `seconds` if there is one by then, and after `PATIENCE` more in any case.
+        Stop when `overdue`, counting the `seconds` from the end of the set-up.
         """
 
     def start(self) -> list[Cube]:
@@ -75,15 +81,14 @@ class CubeSolver(ABC):
             return Step(Tally(), nothing, self._branch(cube, residue))
         quota = self.quota[0] + int(self.quota[1] * literals)
         models, exhausted = self.models(residue, max(quota - len(cube.done), quota // 2, 1), seconds)
-        found = bits.from_ints(self.wanted(models), self.width)
+        # The solvers see rounded costs, so the exact ones are tested here.
+        affordable = models if self.bounds.max_cost is None else filter(self.bounds.allow, models)
+        found = bits.from_ints(affordable, self.width)
         found = found[irredundant(found, self.clauses, self.width)]
         rest = [] if exhausted else [cube._replace(done=(*cube.done, *models))]
         if rest and residue.free:
             rest = self._split(rest[0], residue) if models or cube.done else self._branch(cube, residue)
         return Step(Tally.of(found, self.width, self.want), found if self.want == "list" else None, rest)
-
-    def wanted(self, models: list[int]) -> list[int]:
-        return models if self.bounds.max_cost is None else list(filter(self.bounds.allow, models))
 
     def _residue(self, cube: Cube) -> Residue | None:
         """None if the cube plainly holds no reduct."""
