@@ -130,6 +130,8 @@ class Pairs(TableLowering):
         return self.scope.objects(len(self.system.objects))
 
     def changed(self, selection: int) -> int:
+        if self.gaps_add_up:
+            return int(self._near.loss(selection))
         views = self.measure(self.system.columns_of(selection))
         return int(np.count_nonzero((views != self._reference) & self.watched))
 
@@ -139,9 +141,7 @@ class Pairs(TableLowering):
         if self.gaps_add_up:
             from satreduct.compile.distances.gains import counted_losses
 
-            after: Mapping[int, float] = (
-                counted_losses(self._near, selection) if self._near.pairs.whole else {}
-            )
+            after: Mapping[int, float] = counted_losses(self._near, selection)
         elif isinstance(errors := self._errors, SoftClauses):
             return gains.of_clauses(
                 [(errors.masks, errors.owners)], errors.penalties, errors.width, selection

@@ -16,6 +16,7 @@ from satreduct.kernels import stored
 from satreduct.kernels.stored import Recipe
 
 _PURPOSES = {
+    "satreduct.kernels": "the search for nearest neighbours",
     "satreduct.kernels.hitting": "the search for reducts",
     "satreduct.kernels.inclusions": "the search for topologies",
     "satreduct.kernels.lattice": "the search within an error budget",

@@ -1,7 +1,7 @@
 """The pairs of objects that are to stay apart, with their terms as small whole numbers, in bounded blocks."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satreduct import clock, tuning
-from satreduct.model import neighbourhoods
+from satreduct.kernels import jit
+from satreduct.model import bits, neighbourhoods
 from satreduct.model.bits import Bools, Indices
-from satreduct.model.columns import SetColumn, Sums, own_gap
+from satreduct.model.columns import Column, SetColumn, Sums, own_gap
 from satreduct.model.gaps import Gaps, Numerators, Ruler
 
 Weights = NDArray[np.int32]
@@ -54,6 +55,10 @@ class Rounding:
         rounded = int(np.count_nonzero(self.rounded[numbers]))
         return rounded + 1 if rounded else 0
 
+    def in_floats(self, numbers: list[int]) -> bool:
+        """Whether the `places` give these columns' terms, and 0 only where it is 0."""
+        return not self._own and set(numbers).isdisjoint(self._irregular)
+
     def up(self, numerators: Numerators) -> Numerators:
         """From the unit of the gaps to the scale."""
         return np.asarray(-(-numerators.astype(object) * self.scale // self.gaps.unit))
@@ -83,14 +88,14 @@ class Rounding:
         if self._own:
             gap, own_numbers = self._own
             return np.asarray(gap.steps(xs, ys, float).T[own_numbers] * (self.scale / self.gaps.unit))
-        places = self._places[numbers]
+        places = self.places[numbers]
         terms: Sums = places.take(xs, axis=1, mode="wrap")
         terms -= places.take(ys, axis=1, mode="wrap")
         (np.square if self.gaps.power == 2 else np.abs)(terms, out=terms)
         return terms
 
     @cached_property
-    def _places(self) -> Sums:
+    def places(self) -> Sums:
         """Each object's place on each ruler, in such a unit that their terms come out scaled."""
         return np.array([one.floats for one in self.gaps.rulers]) * math.pow(self.scale, 1 / self.gaps.power)
 
@@ -154,22 +159,66 @@ class PairBlocks:
         wanted = self._wanted(self.subjects[:, None], self.others)
         if np.count_nonzero(wanted) * (len(self.gaps.columns) + 4) > tuning.active.kept_terms:
             return None
-        return self._block(self.subjects, self.others, wanted)
+        xs, ys = _chosen(self.subjects, self.others, wanted)
+        return PairBlock(xs, ys, self.rounding.weights(xs, ys))
 
-    def within(self, numbers: list[int]) -> Iterator[PairBlock]:
-        """Blocks with at least the pairs that these columns leave within 1. Each x is in one of them."""
+    def everything(self) -> Iterator[PairBlock]:
+        """All of them, block by block."""
+        return self._blocks([], self._wanted_of)
+
+    def nearest(
+        self, numbers: list[int], levels: Weights, further: Sequence[int] = ()
+    ) -> Iterator[PairBlock]:
+        """Blocks with at least a nearest pair of each x, unless that is past its level.
+
+        That is under these columns, and under these with any one `further` column. Each x is in one block.
+        """
+        columns = [self.gaps.columns[number] for number in numbers]
+
+        def within_one(xs: Indices, ys: Indices) -> Bools:
+            return neighbourhoods.near(columns, xs, ys, self.gaps.metric, among=self._wanted_of(xs, ys))
+
+        if self.whole is not None or not jit.available() or not self.rounding.in_floats([*numbers, *further]):
+            return self._blocks(columns, within_one)
+        from satreduct.kernels.nearest import nearest
+
+        places, gaps = self.rounding.places[[*numbers, *further]], self.gaps
+
+        def least(xs: Indices, ys: Indices) -> Bools:
+            clock.spend(5e-5 + (5e-10 + 1e-10 * len(places)) * len(xs) * len(ys))
+            ours, theirs, limits = places.take(xs, axis=1), places.take(ys, axis=1), levels[xs] + np.int64(1)
+            return nearest(
+                ours, theirs, len(numbers), self._wanted_of(xs, ys), limits, gaps.power, gaps.largest
+            )
+
+        return self._blocks(columns, least)
+
+    def _wanted_of(self, xs: Indices, ys: Indices) -> Bools:
+        return self._wanted(xs[:, None], ys)
+
+    def _blocks(
+        self, columns: list[Column], choose: Callable[[Indices, Indices], Bools]
+    ) -> Iterator[PairBlock]:
+        """The chosen pairs of those near in each column. The first blocks are short, to fail soon."""
         if self.whole is not None:
             yield self.whole
             return
-        columns = [self.gaps.columns[number] for number in numbers]
+        held, size, longest = list[Indices](), 1, STREAMED // len(self.gaps.columns)
         for xs, ys in neighbourhoods.blocks(columns, self.subjects, self.others):
-            step = STREAMED // max(1, len(ys) * len(self.gaps.columns)) + 1
-            for some in np.split(xs, range(step, len(xs), step)):
-                wanted = self._wanted(some[:, None], ys)
-                near = neighbourhoods.near(columns, some, ys, self.gaps.metric, among=wanted)
-                if near.any():
-                    yield self._block(some, ys, near)
+            held.append(_chosen(xs, ys, choose(xs, ys)))
+            if sum(pairs.shape[1] for pairs in held) >= size:
+                yield from self._weighed(np.hstack(held))
+                held, size = [], min(8 * size, longest)
+        if held:
+            yield from self._weighed(np.hstack(held))
 
-    def _block(self, xs: Indices, ys: Indices, chosen: Bools) -> PairBlock:
-        xs, ys = np.repeat(xs, np.count_nonzero(chosen, axis=1)), np.broadcast_to(ys, chosen.shape)[chosen]
-        return PairBlock(xs, ys, self.rounding.weights(xs, ys))
+    def _weighed(self, pairs: Indices) -> Iterator[PairBlock]:
+        """In blocks that end where an x does."""
+        starts, longest = bits.run_starts(pairs[0]), STREAMED // len(self.gaps.columns) + 1
+        for xs, ys in np.split(pairs, starts[bits.run_starts(starts // longest)], axis=1)[1:]:
+            yield PairBlock(xs, ys, self.rounding.weights(xs, ys))
+
+
+def _chosen(xs: Indices, ys: Indices, chosen: Bools) -> Indices:
+    rows, columns = bits.places(chosen)
+    return np.stack([xs[rows], ys[columns]])

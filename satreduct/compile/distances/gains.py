@@ -38,7 +38,7 @@ def _additions(separation: Separation, selection: int, candidates: dict[int, int
     if not candidates:
         return
     held, columns = separation.system.columns_of(selection), np.unique([*candidates.values()])
-    for block in separation.pairs.within(held):
+    for block in separation.pairs.nearest(held, separation.levels, columns.tolist()):
         places, needs = separation.needs(block, held)
         if not len(places):
             continue

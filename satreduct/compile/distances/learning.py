@@ -73,7 +73,7 @@ class LearnedPairs:
         if separation.gaps.largest or not fewest:
             return
         margin = separation.pairs.rounding.margin(slice(None))
-        for block in separation.pairs.within([]):
+        for block in separation.pairs.everything():
             lightest = np.sort(block.weights.T.copy(), axis=1)[:, :fewest].sum(axis=1, dtype=np.int64)
             clock.spend(WORK_A_TERM / 2 * block.weights.size)
             blocks.append(block.take(np.flatnonzero(lightest < separation.levels[block.xs] + margin)))

@@ -200,7 +200,7 @@ class ReachingColumns(Separated, Clauses):
             return
         pairs = self.separation.pairs
         found = Family.empty(len(self.system.columns))
-        for block in pairs.within([]):
+        for block in pairs.everything():
             clauses = Family(self._clauses(block), np.stack([block.xs, block.ys], axis=1))
             asked = self.separation.targets[block.xs] > 0  # The empty selection reaches a target of 0.
             found = found.join(clauses.take(asked)).minimal()

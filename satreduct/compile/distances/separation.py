@@ -56,7 +56,7 @@ class Separation:
         return other
 
     def _blocks(self, numbers: list[int]) -> Iterable[PairBlock]:
-        return self.pairs.within(numbers) if self._only is None else [self._only]
+        return self.pairs.nearest(numbers, self.levels) if self._only is None else [self._only]
 
     @cached_property
     def levels(self) -> Weights:
@@ -107,7 +107,7 @@ class Separation:
             least, most = least + lost, most + (lost if self.graded else possible)
             if least > budget:
                 return False
-        return most <= safe or self._loss(selection) <= self.budget
+        return most <= safe or self.loss(selection) <= self.budget
 
     def _weigh(self, xs: Indices, needs: NDArray[Any]) -> tuple[int, int]:
         """The loss from pairs with these needs, and the penalties of all their objects."""
@@ -124,7 +124,7 @@ class Separation:
             needs -= weights
         return len(block.weights)
 
-    def _loss(self, selection: int) -> int:
+    def loss(self, selection: int) -> int:
         loss = 0
         for xs, _, distances in self.shortfalls(selection):
             penalties = self.penalties[xs].astype(object)
