@@ -243,12 +243,15 @@ def test_numbers_in_bulk_agree_with_numbers_one_by_one(seed, tune):
         "missing": rng.choice(["value", "any", "drop"]),
     }
     slow = column([f"{cell} " for cell in cells], **options)
-    for few, many in ((1000, 1000), (0, 1000), (0, 0)):
-        tune(few_letters=few)
+    for many in (1000, 0):
         tune(spelled_numbers=many)
         fast = column(cells, **options)
         assert meaning(fast) == meaning(slow)
         assert [*map(Fraction, fast.columns[0].domain.texts)] == list(slow.columns[0].domain.numbers)
+
+
+def test_a_number_keeps_its_first_spelling():
+    assert column(["1.0", "2", "1", "1.0", "2.00"]).columns[0].texts == ("1.0", "2")
 
 
 def test_a_marker_that_is_a_number_is_one_in_any_spelling():

@@ -17,7 +17,7 @@ from satreduct import tuning
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.domain import Domain
-from satreduct.model.names import Picked
+from satreduct.model.names import picked
 from satreduct.model.own_gap import OwnGap
 
 Codes = NDArray[np.unsignedinteger[Any]]
@@ -122,7 +122,7 @@ class Column:
         old, known = self.domain, used[used != self.missing].astype(np.intp)
         domain = replace(
             old,
-            texts=Picked(old.texts, known),
+            texts=picked(old.texts, known),
             incomplete=len(known) < len(used),
             numbers=old.numbers.take(known) if old.numbers and len(known) else None,
             members=old.members and [old.members[code] for code in known],

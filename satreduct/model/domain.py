@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satreduct.model.bits import Indices
-from satreduct.model.names import Picked, counted
+from satreduct.model.names import counted, picked
 
 Floats = NDArray[np.float64]
 DIGITS = 15  # a float tells apart all decimals of so many digits
@@ -53,7 +53,7 @@ class Numbers:
         return Fraction(Context(DIGITS).sqrt(variance))
 
     def take(self, places: Indices) -> "Numbers":
-        return Numbers(Picked(self.spellings, places), self.floats[places], self.short, self.from_floats)
+        return Numbers(picked(self.spellings, places), self.floats[places], self.short, self.from_floats)
 
     def scaled(self) -> tuple[NDArray[Any], int]:
         """The numbers times a common scale, and that scale. They are int64 below 2^62, else Python ints."""

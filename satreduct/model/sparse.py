@@ -11,7 +11,7 @@ from satreduct import tuning
 from satreduct.errors import InputError
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Indices, Packed
-from satreduct.model.names import Numbered, counted
+from satreduct.model.names import counted, numbered
 from satreduct.model.system import Hypergraph
 
 MOST_SINGLES = 30_000  # in clauses that are packed
@@ -45,7 +45,7 @@ class Incidence:
         return Incidence([self.names[c] for c in np.flatnonzero(~aside).tolist()], vertices, self.sizes[left])
 
     def hypergraph(self) -> Hypergraph:
-        objects, names = Numbered(np.arange(1, len(self.sizes) + 1)), tuple(self.names)
+        objects, names = numbered(np.arange(1, len(self.sizes) + 1)), tuple(self.names)
         account = f"a hypergraph of {counted(len(objects), 'clause')} over {len(names):,} vertices"
         alone = self.vertices[np.cumsum(self.sizes)[self.sizes == 1] - 1]
         singles = np.flatnonzero(np.bincount(alone))  # `np.unique` would first spend 10 ms on imports.

@@ -14,7 +14,7 @@ from satreduct.model import bits
 from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.columns import Column, GapColumn, Sums, narrow
 from satreduct.model.gaps import add_up
-from satreduct.model.names import Picked, quoted, some
+from satreduct.model.names import picked, quoted, some
 from satreduct.model.own_gap import OwnGap
 
 if TYPE_CHECKING:
@@ -242,13 +242,13 @@ class System(Source):
     def take(self, rows: Indices) -> "System":
         """The system of the objects at some places, in which nothing is left of the other objects' values."""
         columns = tuple(column.take(rows) for column in self.columns)
-        objects = Picked(self.objects, rows)
+        objects = picked(self.objects, rows)
         part = replace(self, objects=objects, columns=columns, account="", notices=(), origin=Origin())
         if self.decision is None:
             return part
         used, decision = np.unique(self.decision[rows], return_inverse=True)
         ranks = None if self.class_ranks is None else self.class_ranks[used]
-        return replace(part, decision=decision, classes=tuple(Picked(self.classes, used)), class_ranks=ranks)
+        return replace(part, decision=decision, classes=tuple(picked(self.classes, used)), class_ranks=ranks)
 
     @property
     def gaps_add_up_in_groups(self) -> bool:

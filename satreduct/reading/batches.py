@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +18,7 @@ ROW_END = b"\xff"  # never part of UTF-8
 
 Octets = NDArray[np.uint8]
 
-_SHORT = 32  # fewer rows are not searched for repeats; it settles the codes, which checkpoints hash
+_SHORT = 32  # fewer rows are not searched for repeats. This settles the codes, which old checkpoints hash.
 _WORDS = 8  # cells of more 8-byte words than this are not searched for repeats
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -81,8 +80,8 @@ def gather(batches: Iterable[Batch], width: int, unit: str = "line") -> Table:
     """A table without names. Blank rows are skipped, and ragged ones refused."""
     limits.check_table(0, width)
     pools = [bytearray() for _ in range(width)]
-    parts: list[list[tuple[int, Integers]]] = [[] for _ in range(width)]
-    sizes = [0] * width
+    sizes = [0] * width  # how many texts each pool has
+    parts: list[list[Integers]] = [[np.empty(0, np.uint8)] for _ in range(width)]
     lines, height = [np.empty(0, np.intp)], 0
     blank_lines: list[int] = []
     for batch in batches:
@@ -91,39 +90,21 @@ def gather(batches: Iterable[Batch], width: int, unit: str = "line") -> Table:
         octets = np.frombuffer(batch.data + bytes(8 * _WORDS), np.uint8)
         bounds, found, blank = _split(batch, octets, width, unit)
         blank_lines += blank.tolist()
+        if not len(found):
+            continue
         lines.append(found)
         height += len(found)
-        pieces = _pieces(octets, bounds, found, unit) if len(found) else ()
-        for column, (pool, size, codes) in enumerate(pieces):
-            pools[column] += pool
-            parts[column].append((sizes[column], codes))
-            sizes[column] += size
-    columns = []
-    while pools:
-        kind = np.min_scalar_type(sizes.pop())
-        joined = [np.add(codes, offset, dtype=kind) for offset, codes in parts.pop()] or [np.empty(0, kind)]
-        columns.append(Cells(pools.pop().decode(), np.concatenate(joined) if joined[1:] else joined[0]))
+        for column in range(width):
+            starts = bounds[column] + 1
+            lengths = bounds[column + 1] - starts
+            if lengths.max() > limits.CELL_BYTES:
+                raise too_long(found[lengths.argmax()], unit)
+            kept, codes = _repeats(octets, starts, lengths)
+            pools[column] += _joined(octets, starts[kept], lengths[kept])
+            parts[column].append(narrow(codes + sizes[column], sizes[column] + len(kept)))
+            sizes[column] += len(kept)
+    columns = [Cells(pools.pop().decode(), np.concatenate(parts.pop())) for _ in range(width)]  # frees each
     return Table([""] * width, columns[::-1], np.concatenate(lines), unit, blank_lines=blank_lines)
-
-
-def _pieces(
-    octets: Octets, bounds: Indices, lines: Indices, unit: str
-) -> Iterator[tuple[bytes, int, Integers]]:
-    """For each column of a batch: a pool, the number of texts in it, and the rows' codes."""
-    step = 1 if len(lines) >= _SHORT else 1024  # short columns keep their repeats, and are cut out together
-    every = narrow(np.arange(len(lines)), len(lines))
-    for first in range(0, len(bounds) - 1, step):
-        starts = bounds[:-1][first : first + step] + 1
-        lengths = bounds[first + 1 : first + step + 1] - starts
-        if lengths.max() > limits.CELL_BYTES:
-            raise too_long(lines[lengths.max(axis=0).argmax()], unit)
-        if step == 1:
-            kept, codes = _repeats(octets, starts[0], lengths[0])
-            yield _joined(octets, starts[0][kept], lengths[0][kept]), len(kept), narrow(codes, len(kept))
-        else:
-            pools = _joined(octets, starts.ravel(), lengths.ravel())
-            ends = np.cumsum(lengths.sum(axis=1) + len(lines)).tolist()
-            yield from ((pools[start:end], len(lines), every) for start, end in pairwise([0, *ends]))
 
 
 def rows_like(table: Table, row: Sequence[str]) -> Bools:
@@ -185,10 +166,8 @@ def _split(batch: Batch, octets: Octets, width: int, unit: str) -> tuple[Indices
         elif len(cells) < width or any(cells[width:]):
             found, wanted = counted(len(cells), "cell"), counted(width, "column")
             raise RaggedError(f"{unit} {batch.lines[row]} has {found}, but the table has {wanted}")
-    if not kept.any():
-        return np.empty((width + 1, 0), np.intp), batch.lines[kept], blank
-    bounds = np.lib.stride_tricks.sliding_window_view(ends, width + 1)[first[kept]]
-    return np.ascontiguousarray(bounds.T), batch.lines[kept], blank
+    bounds = ends[first[kept] + np.arange(width + 1)[:, None]]
+    return bounds, batch.lines[kept], blank
 
 
 def _repeats(octets: Octets, starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
@@ -198,8 +177,7 @@ def _repeats(octets: Octets, starts: Indices, lengths: Indices) -> tuple[Indices
     differs from it stands for itself, so a collision costs a repeat in the pool and never merges two values.
     """
     rows = np.arange(len(starts))
-    longest = int(lengths.max())
-    if longest > 8 * _WORDS:
+    if len(rows) < _SHORT or (longest := int(lengths.max())) > 8 * _WORDS:
         return rows, rows
     words = np.ndarray(len(octets) - 7, "<u8", octets, strides=(1,))
     keys = [words[at:][starts] & _MASKS.take(lengths - at, mode="clip") for at in range(0, longest or 1, 8)]

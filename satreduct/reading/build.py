@@ -10,7 +10,7 @@ from satreduct.errors import InputError, Notice, option
 from satreduct.model.bits import Bools
 from satreduct.model.columns import Column
 from satreduct.model.domain import Notation
-from satreduct.model.names import Numbered, counted, plain, quoted, some, tidy
+from satreduct.model.names import counted, numbered, plain, quoted, some, tidy
 from satreduct.model.system import System
 from satreduct.reading import cuts, findings, limits
 from satreduct.reading.coding import Coder, Field
@@ -162,7 +162,7 @@ def _objects(table: Table, roles: Roles, kept: Bools) -> Sequence[str]:
     rows = np.flatnonzero(kept)
     given = table.objects if roles.id is None else table.columns[roles.id].spelled()
     if given is None:
-        return Numbered(rows + 1)
+        return numbered(rows + 1)
     return tuple([tidy(given[row]) or f"x{row + 1}" for row in rows.tolist()])
 
 

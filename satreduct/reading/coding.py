@@ -11,7 +11,7 @@ from satreduct import clock
 from satreduct.errors import InputError, by_interface, option
 from satreduct.model.columns import Codes, Column, SetColumn
 from satreduct.model.domain import Domain, Notation, Numbers
-from satreduct.model.names import Picked, quoted, tidy
+from satreduct.model.names import picked, quoted, tidy
 from satreduct.reading import decimals, limits, orders, ordinals, spelling
 from satreduct.reading.measures import Measures
 from satreduct.reading.options import LoadOptions, several
@@ -207,7 +207,7 @@ class Coder:
         except OverflowError as error:
             raise InputError(f"{self._cell(given.name, values, error.args)} {limits.PAST_NUMBER}") from None
         given.notation = replace(given.notation, decimal=mark)
-        return values.merged(places, Picked(values.texts, firsts)), numbers
+        return values.merged(places, picked(values.texts, firsts)), numbers
 
     def _check_text(self, given: Field, values: Values, asking: str | None, required: bool) -> None:
         """Text is refused where numbers are `required`, or where an option would skip a column of numbers."""

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal, Inexact, localcontext
 from fractions import Fraction
-from itertools import count, filterfalse, pairwise
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from satreduct import tuning
 from satreduct.model.bits import Bools, Indices
 from satreduct.model.domain import DIGITS, Floats, Numbers
-from satreduct.model.names import Picked, Pooled, Shortest, Spelled
+from satreduct.model.names import LazyTexts, picked
 from satreduct.reading import limits
 from satreduct.reading.table import Cells, NumberCells, Values, narrow
 
@@ -84,7 +85,7 @@ def readings(texts: Sequence[str]) -> dict[str, Sequence[str]]:
 
 
 def parse(spellings: Sequence[str]) -> tuple[Numbers, Indices, Indices]:
-    """The distinct numbers, a spelling of each, and the number of each spelling, the last two as places.
+    """The distinct numbers, the place of each one's first spelling, and each spelling's number.
 
     OverflowError holds the place of a spelling that is past the limits.
     """
@@ -107,7 +108,7 @@ def _sort(spellings: Sequence[str], floats: Floats, short: bool) -> tuple[Number
     fresh = np.append(True, rising[1:] != rising[:-1])
     if not short and not fresh.all():
         tied = np.flatnonzero(~fresh | np.append(~fresh[1:], False))
-        texts = list(Picked(spellings, order[tied]))
+        texts = list(picked(spellings, order[tied]))
         exact = {text: Decimal(text) for text in set(texts)}
         if len(exact) > fresh[tied].sum():  # some float stands for several spellings
             ranked = sorted(zip(map(exact.__getitem__, texts), order[tied].tolist(), strict=True))
@@ -115,8 +116,8 @@ def _sort(spellings: Sequence[str], floats: Floats, short: bool) -> tuple[Number
             fresh[tied[1:]] = [a != b for (a, _), (b, _) in pairwise(ranked)]
     places = np.empty_like(order)
     places[order] = np.cumsum(fresh) - 1
-    firsts = order[fresh].astype(np.int32)
-    return Numbers(Picked(spellings, firsts), rising[fresh], short), firsts, places
+    firsts = np.minimum.reduceat(order, np.flatnonzero(fresh)).astype(np.int32)
+    return Numbers(picked(spellings, firsts), rising[fresh], short), firsts, places
 
 
 def in_bulk(cells: Cells, markers: Collection[str], mark: str) -> tuple[Values, Numbers] | None:
@@ -126,8 +127,6 @@ def in_bulk(cells: Cells, markers: Collection[str], mark: str) -> tuple[Values, 
     """
     if isinstance(cells, NumberCells):
         return None if any(map(is_number, markers)) else _from_array(cells)
-    if len(cells.pool) < tuning.active.few_letters:
-        return _from_few(cells, markers) if mark == "." else None
     pool = "\0" + cells.pool
     if not pool.isascii():
         return None
@@ -143,41 +142,30 @@ def in_bulk(cells: Cells, markers: Collection[str], mark: str) -> tuple[Values, 
         return None
     standard = pool if mark == "." else pool.replace(mark, ".")
     pieces = (standard[start + 1 : end] for start, end in pairwise([*bounds[:-1:_PIECE], bounds[-1]]))
+    spelling = partial(_pooled, standard, bounds)
     try:
         floats = np.concatenate([np.loadtxt([x], delimiter="\0", comments=None, ndmin=1) for x in pieces])
         numbers, firsts, places = _sort(
-            Pooled(standard, bounds, np.arange(len(floats))), floats, longest <= DIGITS
+            LazyTexts(spelling, np.arange(len(floats))), floats, longest <= DIGITS
         )
     except (ValueError, OverflowError):
         return None
     gaps = np.cumsum([part.count("\0") for part in parts[:-1]], dtype=np.intp)
     lookup = narrow(np.insert(places, gaps, len(numbers)), len(numbers) + bool(present))
-    texts: Sequence[str]
-    spellings: Sequence[str]
     if numbers.short and len(numbers) > tuning.active.spelled_numbers:
-        texts = spellings = Shortest(numbers.floats)
+        texts = spellings = LazyTexts(_shortest, numbers.floats)
     else:
-        texts, spellings = Pooled(pool, bounds, firsts), Pooled(standard, bounds, firsts)
+        texts, spellings = LazyTexts(partial(_pooled, pool, bounds), firsts), LazyTexts(spelling, firsts)
     return Values(texts, lookup.take(cells.codes), bool(present)), replace(numbers, spellings=spellings)
 
 
-def _from_few(cells: Cells, markers: Collection[str]) -> tuple[Values, Numbers] | None:
-    """Short decimals, which their floats determine. In a wide table, numpy's cost per call would dominate."""
-    texts = cells.pool.split("\0")[:-1]
-    distinct = dict.fromkeys(reversed(texts))
-    missing = distinct.keys() & markers
-    known = list(filterfalse(missing.__contains__, distinct))
-    if not known or "".join(known).strip("0123456789+-.") or max(map(len, known)) > DIGITS:
-        return None
-    try:
-        floats = list(map(float, known))
-    except ValueError:
-        return None
-    spelling = dict(zip(floats, known, strict=True))
-    rising = sorted(spelling)
-    codes = dict(zip(known, map(dict(zip(rising, count())).__getitem__, floats), strict=True))
-    values = Values.coded(cells, texts, list(map(spelling.__getitem__, rising)), codes, missing)
-    return values, Numbers(values.texts, np.array(rising), True)
+def _pooled(pool: str, bounds: Indices, place: int) -> str:
+    """One of the texts that lie between the NULs at the `bounds`."""
+    return pool[bounds[place] + 1 : bounds[place + 1]]
+
+
+def _shortest(number: float) -> str:
+    return str(number).removesuffix(".0")
 
 
 def _from_array(cells: NumberCells) -> tuple[Values, Numbers] | None:
@@ -187,10 +175,9 @@ def _from_array(cells: NumberCells) -> tuple[Values, Numbers] | None:
     floats = (known.astype(str) if narrow_floats else known).astype(np.float64)
     if not len(known) or known.itemsize > 8 or np.abs(floats).max() >= 2**53:
         return None
-    values = Values(
-        Spelled(known), narrow(cells.codes, len(cells.distinct)), len(known) < len(cells.distinct)
-    )
-    return values, Numbers(values.texts, floats, True, known.dtype.kind == "f")
+    size = len(cells.distinct)
+    values = Values(LazyTexts(str, known), narrow(cells.codes, size), incomplete=len(known) < size)
+    return values, Numbers(values.texts, floats, short=True, from_floats=known.dtype.kind == "f")
 
 
 def spelled(number: Fraction) -> str:

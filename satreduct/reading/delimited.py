@@ -80,19 +80,6 @@ def _double_quoted(text: bytes, delimiter: bytes) -> bytes:
     return re.sub(quoted % ((re.escape(delimiter),) * 3), requoted, text)
 
 
-def _without_quotes(text: bytes, delimiter: bytes) -> bytes:
-    """Drop the quotes and shield the delimiters within them, if each pair just wraps a cell on one line."""
-    octets = np.frombuffer(text, np.uint8)
-    quote, between, end = octets == ord('"'), octets == ord(delimiter), octets == ord("\n")
-    inside = np.bitwise_xor.accumulate(quote.view(np.uint8)).view(bool)  # opening quotes too
-    within = ~(between | end)
-    stray = (quote & inside)[1:] & within[:-1] | (quote & ~inside)[:-1] & within[1:]
-    if stray.any() or (inside & end).any():
-        return text
-    shielded = np.maximum(octets, (inside & between) * np.uint8(ord(_SHIELD)))
-    return bytes(shielded.compress(~quote))
-
-
 def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]:
     """Whole lines as a batch, and the line of a last row whose quote is still open."""
     if delimiter == b" ":
@@ -103,8 +90,6 @@ def _parse(text: bytes, delimiter: bytes, line: int) -> tuple[Batch, int | None]
         bare_set = rb'\{(?<![^%b\n ]\{)[^{}"\n%b]*+%b[^{}"\n]*+\}' % ((re.escape(delimiter),) * 3)
         text = re.sub(bare_set, lambda found: found[0].replace(delimiter, _SHIELD), text)
     lines = np.arange(line, line + text.count(b"\n") + 1)
-    if b'"' in text:
-        text = _without_quotes(text, delimiter)
     if b'"' not in text:  # the csv module would only split, which needs no string for each cell
         marks = bytes.maketrans(delimiter + b"\n" + _SHIELD, CELL_END + ROW_END + delimiter)
         return Batch(text.translate(marks), lines[:-1]), None

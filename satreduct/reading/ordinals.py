@@ -13,7 +13,7 @@ import numpy as np
 
 from satreduct.model.columns import Column
 from satreduct.model.domain import Notation
-from satreduct.model.names import Picked
+from satreduct.model.names import picked
 from satreduct.reading import decimals
 from satreduct.reading.table import Values
 
@@ -124,7 +124,7 @@ def as_numbers(column: Column) -> Column:
         numbers, firsts, places = decimals.parse(spellings)
     except OverflowError:
         return column
-    values = Values(texts, column.codes, domain.incomplete).merged(places, Picked(texts, firsts))
+    values = Values(texts, column.codes, domain.incomplete).merged(places, picked(texts, firsts))
     order = None if domain.unordered else "up"
     domain = replace(
         domain, texts=values.texts, notation=notation, numbers=numbers, order=order, not_numbers=None

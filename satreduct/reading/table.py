@@ -14,7 +14,7 @@ from satreduct.model.bits import Bools, Indices
 from satreduct.model.columns import Codes
 from satreduct.model.columns import Integers as Integers
 from satreduct.model.columns import narrow as narrow
-from satreduct.model.names import Picked, plain
+from satreduct.model.names import picked, plain
 
 MISSING = ("", "?", "*", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "{}")
 MEMBER_END = "\x1f"
@@ -143,13 +143,7 @@ class Values:
         if "{" in cells.pool and "{}" in markers:
             missing.update(filter(distinct.__contains__, re.findall(r"\{\s+\}", cells.pool)))
         known = list(filterfalse(missing.__contains__, distinct))
-        return cls.coded(cells, texts, known, dict(zip(known, count())), missing)
-
-    @classmethod
-    def coded(
-        cls, cells: Cells, texts: list[str], known: list[str], codes: dict[str, int], missing: Collection[str]
-    ) -> "Values":
-        """Each of the cells' `texts` is missing, or has a place among the known values."""
+        codes = dict(zip(known, count()))
         kind = np.min_scalar_type(len(known) + bool(missing))
         lookup = np.fromiter(map(codes.get, texts, repeat(len(known))), kind, len(texts))
         return cls(known, lookup.take(cells.codes), bool(missing))
@@ -167,7 +161,7 @@ class Values:
         """The column in which values with equal keys are one, spelled as the first of them."""
         first: dict[object, int] = {}
         spelling, places = np.unique(list(map(first.setdefault, keys, count())), return_inverse=True)
-        return self.merged(places, Picked(self.texts, spelling))
+        return self.merged(places, picked(self.texts, spelling))
 
     def counts(self) -> Indices:
         """How many rows hold each value."""

@@ -10,7 +10,7 @@ from satreduct.analysis.results import Result
 from satreduct.errors import Notice, option
 from satreduct.model.bits import Indices
 from satreduct.model.domain import Domain, Floats, Notation
-from satreduct.model.names import Numbered, counted, quoted, some
+from satreduct.model.names import counted, numbered, quoted, some
 from satreduct.reading import decimals, recoding, spelling
 from satreduct.reading.cuts import interval_names
 from satreduct.reading.options import LoadOptions, locate, locator, several
@@ -150,7 +150,7 @@ def _notation(old: Notation, options: LoadOptions) -> Notation:
 
 def _names(table: Table, column: int | None) -> Sequence[str]:
     if column is None:
-        return Numbered(np.arange(len(table.lines)) + 1) if table.objects is None else table.objects
+        return numbered(np.arange(len(table.lines)) + 1) if table.objects is None else table.objects
     return [name or f"x{row}" for row, name in enumerate(table.columns[column].spelled(), 1)]
 
 
