@@ -68,6 +68,15 @@ def naming_flags() -> Iterator[None]:
         _as_flags = before
 
 
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """An `InputError` from within the block gets the place in front, unless that is None."""
+    try:
+        yield
+    except InputError as error:
+        raise (error if place is None else InputError(f"{place}: {error}")) from None
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among the known ones, with the nearest of them."""
     import difflib

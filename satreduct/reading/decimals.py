@@ -116,7 +116,7 @@ def _sort(spellings: Sequence[str], floats: Floats, short: bool) -> tuple[Number
             fresh[tied[1:]] = [a != b for (a, _), (b, _) in pairwise(ranked)]
     places = np.empty_like(order)
     places[order] = np.cumsum(fresh) - 1
-    firsts = np.minimum.reduceat(order, np.flatnonzero(fresh)).astype(np.int32)
+    firsts: NDArray[Any] = np.minimum.reduceat(order, np.flatnonzero(fresh)).astype(np.int32)
     return Numbers(picked(spellings, firsts), rising[fresh], short), firsts, places
 
 
@@ -145,9 +145,8 @@ def in_bulk(cells: Cells, markers: Collection[str], mark: str) -> tuple[Values, 
     spelling = partial(_pooled, standard, bounds)
     try:
         floats = np.concatenate([np.loadtxt([x], delimiter="\0", comments=None, ndmin=1) for x in pieces])
-        numbers, firsts, places = _sort(
-            LazyTexts(spelling, np.arange(len(floats))), floats, longest <= DIGITS
-        )
+        every = LazyTexts(spelling, np.arange(len(floats)))
+        numbers, firsts, places = _sort(every, floats, longest <= DIGITS)
     except (ValueError, OverflowError):
         return None
     gaps = np.cumsum([part.count("\0") for part in parts[:-1]], dtype=np.intp)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from satreduct.errors import InputError, Notice
+from satreduct.errors import InputError, Notice, located
 from satreduct.model.names import plain, quoted, some, tidy
 from satreduct.reading.batches import batched, gather
 from satreduct.reading.decimals import readings
@@ -77,10 +77,8 @@ def spellings(labels: Sequence[str]) -> list[str]:
 def listed(line: Line, names: list[str]) -> list[int]:
     """The places of the columns that a line names."""
     number, text = line
-    try:
+    with located(f"line {number}"):
         return locator([*map(tidy, names)])(text if text in names else words(text))
-    except InputError as error:
-        raise InputError(f"line {number}: {error}") from None
 
 
 def table(

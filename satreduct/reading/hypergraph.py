@@ -41,7 +41,7 @@ def read(data: bytes, extension: str = "") -> Hypergraph:
             f"the first line looks like counts, as hMETIS writes them; pass {option('skip_rows', 1)}, "
             "or give the file another extension if it is a clause"
         )
-    if vertices.max() < 4 * len(vertices):
+    if vertices.max() < 4 * len(vertices):  # Sorting them would take longer than reading them.
         occurs = np.bincount(vertices) > 0
         numbers, places = np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(vertices)
     else:
@@ -51,20 +51,13 @@ def read(data: bytes, extension: str = "") -> Hypergraph:
 
 def _numbers(data: bytes) -> tuple[Indices, Indices]:
     """All the numbers, and how many each line has that has any."""
-    octets = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-    digit = octets >= ord("0")
-    ends = np.flatnonzero(digit[:-1] > digit[1:])
-    if not len(ends):
+    numbers = np.fromstring(data.replace(b",", b" ").replace(b"\n", b" -1 ") + b" -1", np.intp, sep=" ")
+    sizes = np.diff(np.flatnonzero(numbers < 0), prepend=-1) - 1
+    if not sizes.any():
         raise InputError("the hypergraph has no clauses")
-    vertices = octets.take(ends).astype(np.int64) - ord("0")
-    longer = np.flatnonzero(digit.take(ends - 1))
-    for power in range(1, _DIGITS):
-        vertices[longer] += (octets.take(ends.take(longer) - power) - ord("0")).astype(np.int64) * 10**power
-        longer = longer[digit.take(ends.take(longer) - power - 1)]
-    if len(longer) and not _is_matrix(data):
+    if numbers.max() >= 10**_DIGITS and not _is_matrix(data):  # numpy stops at the largest integer
         raise _bad_vertex(data)
-    sizes = np.diff(np.searchsorted(ends, np.flatnonzero(octets == ord("\n"))))
-    return vertices, sizes[sizes > 0]
+    return numbers[numbers >= 0], sizes[sizes > 0]
 
 
 def _is_matrix(data: bytes) -> bool:
@@ -109,8 +102,6 @@ def from_python(given: Any) -> Hypergraph:
                 f"clause {number} " + ("has a blank name" if names else "is empty, so no set can hit it")
             )
         clauses.append(names)
-    if not clauses:
-        raise InputError("the hypergraph has no clauses")
     names = sorted({name for clause in clauses for name in clause}, key=_natural)
     places = {name: place for place, name in enumerate(names)}
     vertices = np.array([places[name] for clause in clauses for name in clause])

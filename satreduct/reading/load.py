@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from satreduct import resources
-from satreduct.errors import InputError
+from satreduct.errors import InputError, located
 from satreduct.model.system import Hypergraph, Origin, System, find
 from satreduct.reading import limits, text
 from satreduct.reading.options import LoadOptions, refuse, skipped, validate
@@ -132,13 +132,11 @@ def name_of(source: Any) -> str | None:
 
 @contextmanager
 def _naming(source: Any) -> Iterator[None]:
-    place = "" if (name := name_of(source)) is None else f"{name}: "
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}{error}") from None
-    except RecursionError:
-        raise InputError(f"{place}the data is nested too deeply; blocks need four levels") from None
+    with located(name_of(source)):
+        try:
+            yield
+        except RecursionError:
+            raise InputError("the data is nested too deeply; blocks need four levels") from None
 
 
 def _read(source: Any, options: LoadOptions) -> tuple[Read, str | None]:

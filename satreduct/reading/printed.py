@@ -12,6 +12,20 @@ from satreduct.errors import InputError
 
 LABELS = ("name", "method", "label", "algorithm")  # of the field or column that names a set
 _KEYS = ("reducts", "answers", "sets", "selection", "set")
+_NESTED = re.compile(
+    r"""\s*(\w+ *= *)?(\{\s*["'][^"'\n]*["']\s*:|[\[{(]\s*((frozen)?set\(|array\(|[\[{(]))"""
+)
+
+
+def is_nested(content: str) -> bool:
+    """Whether a text opens as a dict does, or a collection of collections."""
+    return bool(_NESTED.match(content))
+
+
+def flat(names: object) -> object:
+    if not isinstance(names, list) or not all(isinstance(name, str | int | float) for name in names):
+        raise InputError("expected an array of names")
+    return names
 
 
 def arrays(content: str) -> Iterator[tuple[object, object]]:
@@ -29,15 +43,12 @@ def arrays(content: str) -> Iterator[tuple[object, object]]:
         elif key := next((key for key in _KEYS if isinstance(item.get(key), list)), ""):
             for one in item[key] if key.endswith("s") else [item]:
                 fields = one if isinstance(one, dict) else {"set": one}
-                yield (
-                    next(filter(None, map(fields.get, LABELS)), ""),
-                    fields.get("selection", fields.get("set")),
-                )
+                name = next(filter(None, map(fields.get, LABELS)), "")
+                yield name, fields.get("selection", fields.get("set"))
         elif item and all(isinstance(value, list) for value in item.values()):
             for name, value in item.items():  # under a name stands one set, or several
-                yield from (
-                    (name, one) for one in (value if value and isinstance(value[0], list) else [value])
-                )
+                sets = value if value and isinstance(value[0], list) else [value]
+                yield from ((name, one) for one in sets)
         else:
             raise InputError('expected an array of sets, or an object with "reducts", "sets" or "selection"')
 
