@@ -42,6 +42,16 @@ def until(deadline: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def overtime() -> Iterator[None]:
+    """For the short work of putting together what was found in time. The deadlines around it do not hold."""
+    token = _deadline.set(math.inf)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
 def left() -> float:
     return max(0.0, _deadline.get() - now())
 

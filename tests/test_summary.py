@@ -191,3 +191,12 @@ def test_an_endless_list_has_its_structure_too():
     ):
         assert result.interchangeable == (("p", "q"),) and sorted(map(len, result.parts)) == [2, 200]
         assert "  p or q\n" in result.render()
+
+
+def test_the_command_keeps_its_count_and_the_parts_at_a_timeout(tmp_path, capsys):
+    ring = "".join(f"{v} {(v + 1) % 200}\n" for v in range(200))
+    (tmp_path / "ring.txt").write_text(ring + "300 301\n")
+    words = ["summary", str(tmp_path / "ring.txt"), "--from", "hypergraph", "--engine", "sat"]
+    assert run([*words, "--timeout", "1"]) == 3
+    out = capsys.readouterr().out
+    assert "at least" in out and "  300 or 301\n" in out

@@ -76,10 +76,13 @@ def structure_of(question: Question, hurried: bool = False) -> Structure | None:
     """None if the criterion has no clauses, or if they would take long. `hurried` takes only known ones."""
     if folding := Folding.of(question):  # Forced vertices are in no part.
         question = folding.question
-    clauses = _clauses(question, hurried)
-    if clauses is None:
-        return None
-    names = question.system.coverings
+    with suppress(clock.TimeUp), clock.overtime():
+        if (clauses := _clauses(question, hurried)) is not None:
+            return _structure(clauses, question.system.coverings)
+    return None
+
+
+def _structure(clauses: Packed, names: Names) -> Structure:
     clauses = clauses[bits.sizes(clauses) > 1]
     found = sorted(sorted(part) for part in parts.connected(clauses, len(names)))
     twins = sorted(group for part in found for group in part if len(group) > 1)
@@ -92,7 +95,7 @@ def structure_of(question: Question, hurried: bool = False) -> Structure | None:
 
 def _clauses(question: Question, hurried: bool) -> Packed | None:
     """The minimal clauses. Those that a solver has learned by the end of the whole list are all of them."""
-    with suppress(clock.TimeUp), clock.until(question.deadline):
+    with clock.until(question.deadline):
         problem, work = question.criterion.problem, tuning.active.structure_work
         if not isinstance(problem, Clauses) or (hurried and not problem.complete):
             return None
