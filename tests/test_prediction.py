@@ -162,6 +162,9 @@ def test_a_few_new_labels_in_a_sparse_column_are_no_error():
         assert model.predict(pd.DataFrame({"cabin": [None] * 3 + ["c", "d"]}))[0] == "r"
     with pytest.raises(InputError, match="knows no value"):
         model.predict(pd.DataFrame({"cabin": [None, "c", "d"]}))
+    flagged = fitted(pd.DataFrame({"flag": ["set", None, None, None] * 9}), list("pqqq") * 9)
+    with pytest.raises(InputError, match="knows no value"):
+        flagged.predict(pd.DataFrame({"flag": ["x", None, None, None] * 9}))
 
 
 def test_many_rows_of_many_classes_are_predicted_in_batches():
@@ -197,6 +200,7 @@ def test_infinities_leave_a_column_of_numbers():
     assert fitted(X, y, True).predict([[np.inf, 0], [-np.inf, 0], [9, 0], [-0.7, 0]]).tolist() == [1, 0, 1, 0]
     selector = ReductSelector().fit(X, y)
     assert selector.reduct_ == ("x0",) and len(selector.cuts_["x0"]) == 1
+    assert selector.cuts_["x0"][0].denominator <= 1000
 
 
 def test_the_word_na_is_no_null():

@@ -124,6 +124,7 @@ def as_numbers(column: Column) -> Column:
         numbers, firsts, places = decimals.parse(spellings)
     except OverflowError:
         return column
+    numbers = replace(numbers, from_floats=not notation.dates)  # Only floats are ever infinite.
     values = Values(texts, column.codes, domain.incomplete).merged(places, picked(texts, firsts))
     order = None if domain.unordered else "up"
     domain = replace(

@@ -81,14 +81,16 @@ class NewRows:
     def checked(self) -> list[Notice]:
         """Notices of unseen values. Several cells, of which none is known, must be the wrong column.
 
-        Labels that are mostly missing, as some were in training, may well be just a few new ones.
+        The missing cell is a known value if training had it, and it may come with a few new labels: about as
+        many as training brought in so many rows.
         """
         strange, empty = [], []
         compared = {c.column for c in self._model.rules.conditions if c.relation != "missing"}
         for name in filter(compared.__contains__, self._codes):
             codes, cells, domain = self._codes[name], self._cells[name], self._model.domains[name]
             unseen, filled = int((codes == UNSEEN).sum()), int((codes != BLANK).sum())
-            sparse = domain.cuts is None and domain.incomplete and 2 * filled < self._rows
+            few = min(self._rows / 2, 2 * len(domain.texts) * max(1, self._rows / self._model.rules.objects))
+            sparse = domain.cuts is None and domain.incomplete and filled <= few
             if unseen == filled > 1 and not sparse:
                 example = quoted(cells.texts()[cells.codes[(codes == UNSEEN).argmax()]])
                 raise InputError(f"the model knows no value in the column {quoted(name)}, such as {example}")
