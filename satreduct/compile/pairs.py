@@ -130,8 +130,6 @@ class Pairs(TableLowering):
         return self.scope.objects(len(self.system.objects))
 
     def changed(self, selection: int) -> int:
-        if self.gaps_add_up:
-            return int(self._near.loss(selection))
         views = self.measure(self.system.columns_of(selection))
         return int(np.count_nonzero((views != self._reference) & self.watched))
 
@@ -139,15 +137,14 @@ class Pairs(TableLowering):
         if self.scope.only_object is not None or selection == self.system.everything:
             return {}
         if self.gaps_add_up:
-            from satreduct.compile.distances.gains import counted_losses
+            from satreduct.compile.distances.gains import counted_gains
 
-            after: Mapping[int, float] = counted_losses(self._near, selection)
-        elif isinstance(errors := self._errors, SoftClauses):
+            return counted_gains(self.each_way, selection)
+        if isinstance(errors := self._errors, SoftClauses):
             return gains.of_clauses(
                 [(errors.masks, errors.owners)], errors.penalties, errors.width, selection
             )
-        else:
-            after = gains.of_partitions(errors, selection) if errors else {}
+        after = gains.of_partitions(errors, selection) if errors else {}
         before = self.changed(selection) if after else 0
         return {c: before - round(changed) for c, changed in after.items()}
 
@@ -164,7 +161,8 @@ class Pairs(TableLowering):
         return self.budget.make() if self.budget.work < worth else None
 
     @cached_property
-    def _near(self) -> "Separation":
+    def each_way(self) -> "Separation":
+        """Where gaps add up: the pairs of every watched object, so that its loss counts the changed views."""
         from satreduct.compile.distances.problems import far_apart
 
         return far_apart(self, mirrored=False)

@@ -194,6 +194,8 @@ def _strangers(system: System, columns: Sequence[Column]) -> Bools:
         if column not in _kept:
             _kept[column] = pack(column.near(column.codes[:, None], column.codes))
         found &= _kept[column]
+        if not found.any():
+            break
     return _within(unpack(found, len(everyone)), columns, everyone, everyone, system.metric)
 
 

@@ -150,5 +150,5 @@ class FuzzyRough(TableLowering):
 
     @property
     def allowance(self) -> str:
-        bound, whole = distinctly(self._dependency(self._least), self.quality(self.system.everything))
+        bound, whole = distinctly(self._dependency(self._least), self._dependency(self._sum(self._reference)))
         return f"dependency degree down to {bound}, from {whole}"

@@ -52,8 +52,8 @@ def _additions(separation: Separation, selection: int, candidates: dict[int, int
             yield _Additions(block, places, numbers, left)
 
 
-def counted_losses(separation: Separation, selection: int) -> dict[int, int]:
-    """The penalties that are lost once a covering is added. It is left out if rounding could matter."""
+def counted_gains(separation: Separation, selection: int) -> dict[int, int]:
+    """The penalties that a covering saves. It is left out if rounding could matter."""
     candidates, rounding = _candidates(separation, selection), separation.pairs.rounding
     margin = rounding.margin(separation.system.columns_of(selection)) + 2 * rounding.rounded
     sure, possible = np.zeros((2, len(margin)), np.intp)
@@ -63,7 +63,8 @@ def counted_losses(separation: Separation, selection: int) -> dict[int, int]:
         penalties = separation.penalties[block.xs[places[starts]]]
         sure[numbers] += (needs > 0) @ penalties
         possible[numbers] += (needs > -margin[numbers, None]) @ penalties
-    return {c: int(sure[number]) for c, number in candidates.items() if sure[number] == possible[number]}
+    gains, known = (separation.loss(selection) - sure).tolist(), (sure == possible).tolist()
+    return {c: gains[number] for c, number in candidates.items() if known[number]}
 
 
 def graded_gains(separation: Separation, selection: int, shortfall: Fraction) -> dict[int, Fraction]:

@@ -143,8 +143,8 @@ class FarPairs(SummedGaps):
     """For a criterion of pairs under a metric: the distance of each demanded pair must exceed 1."""
 
     def __init__(self, demand: "Pairs") -> None:
-        self._demand, separation = demand, far_apart(demand, mirrored=not demand.scope.tolerance)
-        gaps = separation.gaps
+        separation = demand.each_way if demand.scope.tolerance else far_apart(demand, mirrored=True)
+        self._demand, gaps = demand, separation.gaps
 
         def spell(selection: int, x: int, distance: int) -> str:
             radii = (distance / gaps.unit) ** (1 / gaps.power)
@@ -153,7 +153,7 @@ class FarPairs(SummedGaps):
         super().__init__(demand.system, demand.scope, separation, spell)
 
     def changed(self, selection: int) -> int:
-        return self._demand.changed(selection)
+        return self._demand.changed(selection) if self.keeps_pairs else self._demand.each_way.loss(selection)
 
 
 def far_apart(demand: "Pairs", mirrored: bool) -> Separation:

@@ -125,13 +125,14 @@ class Separation:
         return len(block.weights)
 
     def loss(self, selection: int) -> int:
+        """Exactly."""
         loss = 0
         for xs, _, distances in self.shortfalls(selection):
             penalties = self.penalties[xs].astype(object)
             loss += (
                 penalties @ (self.targets[xs] - distances).astype(object) if self.graded else penalties.sum()
             )
-        return loss
+        return int(loss)
 
     def shortfalls(self, selection: int) -> Iterator[Shortfalls]:
         """Block by block."""
