@@ -55,9 +55,10 @@ def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compiled")
     (folder / "sample.py").write_text(SOURCE)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    script = "import sample; sample.add(0)"
+    script = "import sample; from satreduct.kernels import compiling, jit; "
+    script += "compiling.Compilation([entry.recipe for entry in jit.entry_points.values()]).finish()"
     done = subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, capture_output=True)
-    assert done.returncode == 0 and done.stderr.startswith(b"satreduct: compiling "), done.stderr
+    assert done.returncode == 0, done.stderr
     return folder
 
 
@@ -113,13 +114,14 @@ def test_the_gil_is_released(sample):
     thread.join()
 
 
-def test_damaged_code_is_compiled_again(sample, tmp_path):
+def test_damaged_code_is_compiled_again(sample, tmp_path, caplog):
     (path,) = tmp_path.rglob("sample.add.*")
     intact = path.read_bytes()
     for damaged in (b"", intact[:-100], intact.replace(struct.pack("<q", ADDEND), b"8 others")):
         path.write_bytes(damaged)
         assert damaged == intact or not stored.read(sample().add.recipe)
     assert sample().add(0) == ADDEND and stored.read(sample().add.recipe)
+    assert caplog.text.count("satreduct: compiling ") == 1
 
 
 def test_changed_sources_are_compiled_again_but_never_mixed(sample, tmp_path):

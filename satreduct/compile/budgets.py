@@ -148,7 +148,9 @@ def _absorb(
     for owner in range(owners):
         count = 0
         for clause in order[owner]:
-            for earlier in range(count if kept[owner, clause] else 0):
+            if not kept[owner, clause]:
+                continue
+            for earlier in range(count):
                 word = 0
                 while word < words and not chosen[earlier, word] & ~masks[owner, clause, word]:
                     word += 1

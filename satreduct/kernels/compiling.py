@@ -28,6 +28,7 @@ _PURPOSES = {
 NOT_STORED = "the compiled code could not be stored; set NUMBA_CACHE_DIR to a folder that you can write to"
 _START = """import sys
 sys.path[:] = sys.argv[2:]
+sys.modules["scipy"] = None  # numba would spend a tenth of the time on importing it, and does without.
 from satreduct.kernels import compiler
 compiler.main(sys.argv[1])
 """
@@ -100,26 +101,23 @@ def wait_for_all() -> int:
     return len(_begun)
 
 
-def code_of(recipe: Recipe, imported: list[Recipe]) -> bytes:
-    """Compile the entry point, and the others of its package, since starting the compiler takes time."""
+def code_of(recipe: Recipe) -> bytes:
+    """Compile the entry point, unless that has begun already."""
     if earlier := _begun.get(recipe):
         earlier.wait()
         if code := earlier.code.get(recipe):
             return code
-    package = _package(recipe)
-    others = [other for other in imported if _package(other) == package and other.name != recipe.name]
-    recipes = [recipe, *(other for other in others if not stored.read(other))]
-    _say(f"compiling {_PURPOSES.get(package, 'an inner loop')}, which takes a few seconds on its first use")
-    compilation = Compilation(recipes)
-    _begun.update(dict.fromkeys(recipes, compilation))
+    if _purpose(recipe) not in map(_purpose, list(_begun)):
+        _say(f"compiling {_purpose(recipe)}, which takes a few seconds on its first use")
+    compilation = _begun[recipe] = Compilation([recipe])
     compilation.finish()
     if "" in compilation.folders:
         _say(NOT_STORED)
     return compilation.code[recipe] or b""
 
 
-def _package(recipe: Recipe) -> str:
-    return recipe.module.rpartition(".")[0]
+def _purpose(recipe: Recipe) -> str:
+    return _PURPOSES.get(recipe.module.rpartition(".")[0], "an inner loop")
 
 
 def _say(text: str) -> None:

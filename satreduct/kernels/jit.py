@@ -38,10 +38,9 @@ def available() -> bool:
 
 
 def jit(function: Function) -> Function:
-    """Make an entry point, whose annotations are its signature.
+    """Make an entry point. It takes arrays, integers, truth values and tuples of integers.
 
-    It takes arrays, integers, truth values and tuples of integers, and returns any of these but arrays.
-    An array is contiguous and of one dimension, unless it is annotated as in `Annotated[Packed, Array(2)]`.
+    It returns any of these but arrays.
     """
     return cast(Function, EntryPoint(function))
 
@@ -155,7 +154,7 @@ class EntryPoint:
     def _compiled(self) -> bytes:
         from satreduct.kernels import compiling
 
-        return compiling.code_of(self.recipe, [entry.recipe for entry in list(entry_points.values())])
+        return compiling.code_of(self.recipe)
 
 
 def _as_array(hint: Any) -> Array | None:
