@@ -240,14 +240,11 @@ class _Checker:
         self._compare_within_reach(name, work, f"{program.name} on all facts, without the Python clauses")
 
     def _definitions(self) -> None:
-        preserves = self.judge.preserves
         monotone, evidence = self.criterion.monotone, "each set against the definitions"
         fault = "a reduct is listed twice" if len(set(self.listed)) < len(self.listed) else None
         for reduct in self.listed:
             clock.check()
-            fault = fault or self._fault(
-                reduct, preserves, not monotone and reduct.bit_count() <= MOST_FOR_SUBSETS
-            )
+            fault = fault or self._fault(reduct)
         if fault:
             self.failures.append(fault)
             self.soundness = self.soundness.given(False, evidence)
@@ -260,11 +257,12 @@ class _Checker:
             self.agreed.append("by the definitions, each reduct preserves and is minimal")
             self.soundness = self.soundness.given(True, evidence)
 
-    def _fault(self, reduct: int, preserves: Callable[[int], bool], thorough: bool) -> str | None:
-        if not preserves(reduct):
+    def _fault(self, reduct: int) -> str | None:
+        thorough = not self.criterion.monotone and reduct.bit_count() <= MOST_FOR_SUBSETS
+        if not self.judge.preserves(reduct):
             return f"{self._show(reduct)} does not preserve, by the definitions"
         for smaller in subsets_without(reduct, reduct.bit_count() if thorough else 1):
-            if preserves(smaller):
+            if self.judge.preserves(smaller):
                 return f"{self._show(reduct)} is not minimal: {self._show(smaller)} preserves"
         return None
 

@@ -287,7 +287,10 @@ class _Recorder:
         return {self._system.coverings[c]: gain for c, gain in gains.items()}
 
     def _significance(self, selection: int, changed: int, c: int, gain: int) -> Amount:
-        belief, without = self._criterion.lowering.belief, changed + gain if selection >> c & 1 else changed
-        return (belief(selection & ~(1 << c), without) or 0) - (
-            belief(selection | 1 << c, without - gain) or 0
-        )
+        """By how much the belief is lower with a covering than without it."""
+        belief = self._criterion.lowering.belief
+        changed_without = changed + gain if selection >> c & 1 else changed
+        before = belief(selection & ~(1 << c), changed_without)
+        after = belief(selection | 1 << c, changed_without - gain)
+        assert before is not None and after is not None
+        return before - after

@@ -73,6 +73,7 @@ class FuzzyViews:
         for x in xs:
             lost[x] = self._wanted[x] - self._space.view(x, columns)
             if (allowed := allowed - lost[x]) < 0:
-                self._xs = sorted(xs, key=lambda x: -lost.get(x, 0))  # They may refute the next one too.
+                # Those that lost most may refute the next selection too.
+                self._xs = sorted(lost, key=lost.__getitem__, reverse=True) + xs[len(lost) :]
                 return False
         return True

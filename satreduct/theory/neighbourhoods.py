@@ -136,7 +136,7 @@ class Neighbourhoods(Granulation):
     def of(self, x: int) -> Objects:
         if self.space.system.gap:
             return self._within_radius(np.full(self.space.size, x), np.arange(self.space.size))
-        return self._within_distance(x, self.box(x))
+        return self.within_distance(x, self.box(x))
 
     def box(self, x: int) -> Objects:
         """The objects that are near x in each column."""
@@ -146,7 +146,7 @@ class Neighbourhoods(Granulation):
         """{z : x in N_B(z)}, which is N_B(x) where nearness is symmetric."""
         if self.space.system.gap:
             return self._within_radius(np.arange(self.space.size), np.full(self.space.size, x))
-        return self._within_distance(x, self._intersection(self.space.converse, x))
+        return self.within_distance(x, self._intersection(self.space.converse, x))
 
     def _within_radius(self, xs: Indices, ys: Indices) -> Objects:
         gap = self.space.system.gap
@@ -154,14 +154,14 @@ class Neighbourhoods(Granulation):
         clock.spend(3e-5 + 4e-9 * len(xs) * gap.width)
         return as_set(gap.function(xs, ys)[:, self.columns].sum(axis=1) <= gap.radius * (1 + 1e-9))
 
-    def _intersection(self, near: list[Memo], x: int) -> Objects:
+    def _intersection(self, near: list[Memo[Objects]], x: int) -> Objects:
         found, codes = self.space.universe, self.space.codes
         clock.spend(2e-6 + len(self.columns) * (1e-7 + 4e-11 * self.space.size))
         for c in self.columns:
             found &= near[c][codes[c][x]]
         return found
 
-    def _within_distance(self, x: int, found: Objects) -> Objects:
+    def within_distance(self, x: int, found: Objects) -> Objects:
         """The objects are near in each column. So sets add no gap, and the other gaps are symmetric."""
         if (metric := self.space.system.metric) == "chebyshev" or found.bit_count() == 1:
             return found

@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from satreduct.model import bits
 from satreduct.model.bits import Bools
 
 Objects = int
+Value = TypeVar("Value")
 
 
 def as_set(flags: Bools) -> Objects:
@@ -63,14 +64,14 @@ class Approximation(NamedTuple):
         return Fraction(self.lower.bit_count(), self.upper.bit_count()) if self.upper else Fraction(1)
 
 
-class Memo(dict[int, Objects]):
+class Memo(dict[int, Value]):
     """The values of a function, forgotten all at once when there are `limit` of them."""
 
-    def __init__(self, function: Callable[[int], Objects], limit: int) -> None:
+    def __init__(self, function: Callable[[int], Value], limit: int) -> None:
         self._function = function
         self._limit = limit
 
-    def __missing__(self, key: int) -> Objects:
+    def __missing__(self, key: int) -> Value:
         if len(self) >= self._limit:
             self.clear()
         value = self[key] = self._function(key)

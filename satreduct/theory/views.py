@@ -139,6 +139,7 @@ class JointViews(Views):
         self.classes = _classes(self.space, scope)
         self._order = list(range(self.size)) if scope.only_object is None else [scope.only_object]
         self._wanted = Memo(self.granulation(self.space, system.everything).of, self.space.memo_limit)
+        self._wanted_views = Memo(lambda x: self.view(x, self._wanted[x]), self.space.memo_limit)
         self._boxed = self.nested and system.metric != "chebyshev" and not system.gap
         plain = all(cells.plain for cells in self.space.cells) and not system.labels
         self._together = (
@@ -173,13 +174,13 @@ class JointViews(Views):
 
     def _differs(self, x: int, granulation: Granulation) -> bool:
         """Under a metric, N_B(x) lies between N_C(x) and its box. If those look alike, so does it."""
-        wanted = self._wanted[x]
         if self._boxed and isinstance(granulation, Neighbourhoods):
             box = granulation.box(x)
-            if box == wanted or self.view(x, box) == self.view(x, wanted):
-                return False
-        near = granulation.of(x)
-        return near != wanted and self.view(x, near) != self.view(x, wanted)
+            return not (self._alike(x, box) or self._alike(x, granulation.within_distance(x, box)))
+        return not self._alike(x, granulation.of(x))
+
+    def _alike(self, x: int, near: Objects) -> bool:
+        return near == self._wanted[x] or self.view(x, near) == self._wanted_views[x]
 
     def _classes_among(self, blocks: Blocks, parts: bits.Bools) -> Indices:
         """For each object, how many of these parts lie in its block and are of a class that counts."""
