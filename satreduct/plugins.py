@@ -4,9 +4,11 @@ import inspect
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar
@@ -16,7 +18,10 @@ from satreduct.errors import InputError, unknown
 T = TypeVar("T")
 
 _REFERENCE = re.compile(r"(.*\.py)(?::([^:/\\]*))?", re.IGNORECASE | re.DOTALL)
+_INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 _NOTE = "satreduct was calling "
+_LOADED, _EARLIER = time.time(), frozenset(sys.modules)  # when this module was imported, and after which
+_forgotten: set[tuple[str, str]] = set()
 _files: ContextVar[dict[Path, bytes] | None] = ContextVar("files", default=None)
 
 
@@ -57,7 +62,8 @@ def load(reference: str) -> Any:
     source = read(Path(path))  # A missing file is bad input, and no fault of its code.
     module = sys.modules["<plugin>"] = ModuleType("<plugin>")  # Dataclasses look their module up.
     module.__file__, names = path, vars(module)
-    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))
+    _forget_namesakes(folder := os.path.dirname(os.path.abspath(path)))
+    sys.path.insert(0, folder)
     try:
         call(lambda: exec(compile(source, path, "exec"), names), lambda: path)
     finally:
@@ -66,6 +72,49 @@ def load(reference: str) -> Any:
     if name not in names:
         raise InputError(f"{path}: {unknown('name', name, (n for n in names if not n.startswith('_')))}")
     return names[name]
+
+
+def _own_modules() -> Iterator[tuple[str, str]]:
+    """The name and the file of each imported module that is not Python's, installed, or ours."""
+    for name, module in list(sys.modules.items()):
+        top = name.partition(".")[0]
+        if top not in sys.stdlib_module_names and top not in ("satreduct", "__main__", "<plugin>"):
+            file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+            if isinstance(file, str) and not _INSTALLED.search(file):
+                yield name, file
+
+
+def _forget_namesakes(folder: str) -> None:
+    """Two folders may each have a `utils.py`, and Python would give the first to both."""
+    for name, file in _own_modules():
+        top = name.partition(".")[0]
+        if PathFinder.find_spec(top, [folder]) and not file.startswith(os.path.join(folder, top)):
+            _forgotten.add((name, file))
+            del sys.modules[name]
+
+
+def imported() -> dict[str, str]:
+    """The hash of each file of the user's that this process has imported.
+
+    It is empty if the file was written while the process ran, since the code in memory may then be older.
+    """
+    import psutil
+
+    found = {}
+    for name, file in {*_forgotten, *_own_modules()}:
+        since = psutil.Process().create_time() if name in _EARLIER else _LOADED
+        settled = os.path.exists(file) and max(os.path.getmtime(file), os.path.getctime(file)) < since
+        found[file] = sha256(file) if settled else ""
+    return found
+
+
+def sha256(path: str) -> str:
+    import hashlib
+
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return "unreadable"
 
 
 def meaning(reference: str) -> str:

@@ -153,10 +153,10 @@ def test_no_time_gives_no_figures(run, houses):
 
 
 def test_nothing_is_derived_from_a_count_that_timed_out(monkeypatch):
-    def count(instance, jobs):
+    def count(instance):
         raise clock.TimeUp
 
-    def shortest(instance, jobs):
+    def shortest(instance):
         raise Unfinished(1)
 
     monkeypatch.setattr(work, "count", count)
@@ -221,7 +221,7 @@ def test_each_table_has_its_own_file_of_sets(run, houses, tmp_path):
 
 
 def test_ctrl_c_keeps_finished_rows_and_an_earlier_file(run, houses, tmp_path, monkeypatch):
-    def press(instance, jobs):
+    def press(instance):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(work, "ties", press)

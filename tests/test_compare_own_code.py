@@ -6,6 +6,8 @@ import random
 import re
 import shutil
 import statistics
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +16,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 
 import satreduct
 from satreduct import InputError, Keep, clock, resources
@@ -163,10 +166,10 @@ def test_a_folder_that_cannot_be_written_is_found_first(houses, tmp_path, monkey
 def test_a_column_of_many_values_takes_little_memory(monkeypatch):
     codes, rng = np.arange(6000) % 3000, np.random.default_rng(0)
     features = classifiers.Features((rng.random(6000), codes), codes % 2, np.arange(6000) // 3000)
-    tree = classifiers.estimator("cart", 0).set_params(max_depth=3)
+    tree = DecisionTreeClassifier(max_depth=3)
     tracemalloc.start()
-    classifiers.score(features, 0, True, tree, 1)
-    classifiers.score(features, 0, True, GaussianNB(), 1)
+    classifiers.score(tree, features, 0, 0)
+    classifiers.score(GaussianNB(), features, 0, 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6  # The whole matrix has 144 MB.
@@ -320,9 +323,52 @@ def test_a_checkpoint_of_the_release_opens_whole(tmp_path):
     stored = (Path(__file__).parent / "checkpoints" / "experiment-1.cells").read_bytes()
     (path := tmp_path / "cells").write_bytes(stored)
     records = [json.loads(line.partition(b" ")[2]) for line in stored.splitlines()[2:]]
-    with journal.opened(path, 10) as finished:
-        assert {key: done.value for key, done in finished.known.items()} == {
-            r["cell"]: r["value"] for r in records
-        }
+    with path.open("rb") as file:
+        restored = {key: done.value for key, done in journal.restored(file, 10)}
+    assert restored == {record["cell"]: record["value"] for record in records}
     result = satreduct.compare(**IRIS, bins=3, methods="belief", classifiers="cart", folds=2, checkpoint=path)
     assert result.complete and len(records) > 10 and path.read_bytes().startswith(stored + b"\n")
+
+
+def test_a_checkpoint_notices_a_change_to_what_a_method_or_a_definition_imports(tmp_path, houses):
+    (code := tmp_path / "own.py").write_text(
+        "import helper, satreduct\n"
+        "def first(system):\n    return system.coverings[: helper.MANY]\n"
+        "@satreduct.definition\n"
+        "def sure(system):\n    return satreduct.Keep(view=lambda shares: shares >= helper.LEAST)\n"
+    )
+    given = {"decision": -1, "keep": f"{code}:sure", "methods": f"{code}:first", "checkpoint": tmp_path / "c"}
+
+    def run():
+        result = satreduct.compare(houses, **given)
+        return result.methods[0].size, result.criteria[0].shortest, given["checkpoint"].read_bytes()
+
+    (tmp_path / "helper.py").write_text("MANY, LEAST = 1, 0\n")
+    assert (before := run())[:2] == (1, 0) and run() == before
+    (tmp_path / "helper.py").write_text("MANY, LEAST = 2, 1.0\n")
+    size, shortest, _ = run()
+    assert size == 2 and shortest > 0
+
+
+def test_a_checkpoint_keeps_nothing_from_a_module_that_was_edited_after_its_import(tmp_path, houses):
+    (tmp_path / "mine.py").write_text("def first(system):\n    return system.coverings[:1]\n")
+    script = (
+        "import mine, pathlib, sys\n"
+        "pathlib.Path('mine.py').write_text('def first(system):\\n    return system.coverings[0:2]\\n')\n"
+        "import satreduct\n"
+        "given = {'decision': -1, 'keep': 'positive-region', 'methods': mine.first, 'checkpoint': 'cells'}\n"
+        "print(satreduct.compare(sys.argv[1], **given).methods[0].size)\n"
+    )
+    line, environment = [sys.executable, "-c", script, houses], resources.child_environment()
+    sizes = [int(subprocess.check_output(line, cwd=tmp_path, env=environment)) for _ in range(2)]
+    assert sizes == [1, 2]
+
+
+def test_two_folders_may_each_have_a_module_of_one_name(tmp_path, houses):
+    for many in (1, 2):
+        (folder := tmp_path / str(many)).mkdir()
+        (folder / "utils.py").write_text(f"MANY = {many}\n")
+        (folder / "own.py").write_text("import utils\ndef first(system):\n    return range(utils.MANY)\n")
+    methods = {name: f"{tmp_path / name / 'own.py'}:first" for name in "12"}
+    result = satreduct.compare(houses, decision=-1, keep="positive-region", methods=methods)
+    assert [row.size for row in result.methods] == [1, 2]

@@ -30,6 +30,7 @@ from satreduct import InputError, resources
 from satreduct.analysis.results import Interrupted
 from satreduct.cli import main
 from satreduct.experiments import cells, runner, significance, work
+from satreduct.experiments.components import Code
 from satreduct.experiments.scoreboards import Entry, Scoreboard
 
 DATA = resources.folder("data")
@@ -144,7 +145,7 @@ def test_the_first_shortest_reduct_is_the_same_on_every_engine(monkeypatch):
     for seed in range(4):
         system = satreduct.load(table(seed, 12, 8), decision=-1, bins=3)
         first = satreduct.reducts(system, keep="positive-region", shortest=True)[0]
-        assert work.first_shortest(work.Instance(system, {"keep": "positive-region"}), 1) == first
+        assert work.first_shortest(work.Instance(system, Code("positive-region", ""), {})) == first
 
 
 def test_each_answer_is_placed_among_all_reducts():
@@ -430,13 +431,11 @@ def test_a_baseline_that_no_file_names_is_a_problem(houses, tmp_path):
 
 def test_a_search_runs_again_only_if_it_had_to_load_code(monkeypatch):
     runs = []
-    cell = cells.Cell(
-        "", "", list, lambda _, jobs: runs.append(jobs) or 7, cells.Place.HERE, {}, searches=True
-    )
+    cell = cells.Cell("", {}, "", lambda: runs.append(cells.cores.get()) or 7, (), {}, searches=True)
     assert cells.execute(cell, 10, 1).value == 7 and runs == [1]
     assert cells.execute(cell, 0, 1).late
 
-    def loading(_, jobs):
+    def loading():
         monkeypatch.setitem(sys.modules, "just loaded", sys)
         runs.append("loading")
 

@@ -19,7 +19,6 @@ from satreduct.experiments.options import (
     TestingOptions,
     VariedOptions,
 )
-from satreduct.experiments.tables import named
 from satreduct.flags import Flag
 from satreduct.report import plots
 
@@ -89,7 +88,7 @@ def _keywords(args: Namespace) -> dict[str, Any]:
 
 def _check_files(args: Namespace, tables: Any, given: dict[str, Any], form: str | None) -> None:
     """Before the work, so that a bad path wastes no time. An experiment's file names more files."""
-    args.named = list(experiment.files_of(given, named(tables)))
+    args.named = list(experiment.files_of(given, tables))
     args.checkpoint = given.get("checkpoint")
     args.saved = args.save and [os.path.join(args.save, name) for name in folder.SAVED]
     files.guard(args)

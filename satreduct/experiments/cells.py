@@ -1,4 +1,4 @@
-"""A cell is one piece of work with its own time limit. Its answer is plain JSON, so that it can be kept."""
+"""A cell is one call with its own time limit. Its answer is plain JSON, so that it can be kept."""
 
 import math
 import random
@@ -6,8 +6,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
 from pathlib import Path
 from types import FrameType
@@ -21,42 +22,63 @@ from satreduct.errors import InputError
 PREPARING = 60.0  # seconds that a user's file may take to load, beyond the limit
 GRACE = 1.0  # seconds past the limit, in which a cell may stop of itself
 
+cores: ContextVar[int | None] = ContextVar("cores", default=None)  # that the running cell may use
+
 
 class Place(IntEnum):
-    """Where code runs: in any process, never in this one, or only in this one. The greatest prevails."""
+    """Where a cell runs. The greatest among its arguments prevails."""
 
-    ANYWHERE = 0
-    APART = 1
-    HERE = 2
+    OURS = 0  # in any process, and without users' code
+    ANYWHERE = 1
+    APART = 2  # never in this process
+    HERE = 3
+
+
+class Argument:
+    """What a cell works on. Arguments of one `key` are alike. Preparing one is outside the time limit."""
+
+    key: str
+
+    @property
+    def place(self) -> Place:
+        return Place.OURS
+
+    def prepared(self) -> Any:
+        return self
 
 
 class Cell(NamedTuple):
-    """Cells of one `key` have one answer.
+    """`work(*arguments)`. Cells of one `key` have one answer. `what` and `where` name it in a problem.
 
-    `prepare` comes before the clock starts, and `work` is given what it returns and the cores that it may
-    use. Both take users' code from the `files`, and find the global generators at the `seed`. A cell that
+    It takes users' code from the `files`, and finds the global generators at the `seed`. A cell that
     `searches` may need compiled code.
     """
 
     what: str
+    where: Mapping[str, str]
     key: str
-    prepare: Callable[[], Any]
-    work: Callable[[Any, int | None], Any]
-    place: Place
-    files: dict[Path, bytes]
+    work: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    files: Mapping[Path, bytes]
     seed: int = 0
     searches: bool = False
+
+    @property
+    def place(self) -> Place:
+        return max((one.place for one in self.arguments if isinstance(one, Argument)), default=Place.OURS)
 
 
 class Done(NamedTuple):
     """How a cell ended. One that was `late` has no `value`, or only what is certain.
 
-    A `fatal` exception came from the user's criterion, and is to be raised once all else is done.
+    It may depend on the user's modules that were `imported`, which are not known if it was killed. A `fatal`
+    exception came from the user's criterion, and is to be raised once all else is done.
     """
 
     value: Any = None
     seconds: float | None = None
     late: bool = False
+    imported: Mapping[str, str] | None = {}
     failure: str = ""
     traceback: str = ""
     fatal: BaseException | None = None
@@ -78,12 +100,13 @@ def execute(cell: Cell, timeout: float, jobs: int | None, allow: Callable[[float
 
     A search that had to import or compile something is run again, so that its time is its own.
     """
+    cores.set(jobs)
     before = _code_loaded()
-    done = _timed(cell, timeout, jobs, allow)
-    if not cell.searches:
-        return done
+    done = _timed(cell, timeout, allow)
     allow(math.inf)
-    return done if _code_loaded() == before else _timed(cell, timeout, jobs, allow)
+    if cell.searches and _code_loaded() != before:
+        done = _timed(cell, timeout, allow)
+    return done if cell.place == Place.OURS else done._replace(imported=plugins.imported())
 
 
 def _code_loaded() -> tuple[int, int]:
@@ -91,17 +114,17 @@ def _code_loaded() -> tuple[int, int]:
     return len(sys.modules), compiling.wait_for_all() if compiling else 0
 
 
-def _timed(cell: Cell, timeout: float, jobs: int | None, allow: Callable[[float], object]) -> Done:
+def _timed(cell: Cell, timeout: float, allow: Callable[[float], object]) -> Done:
     try:
         with plugins.remembering(dict(cell.files)):
             allow(timeout + PREPARING)
             with _seeded(cell.seed):
-                prepared = cell.prepare()
+                arguments = [one.prepared() if isinstance(one, Argument) else one for one in cell.arguments]
             allow(timeout + GRACE)
             with _seeded(cell.seed), clock.until(clock.after(timeout)), _alarm():
                 clock.check()
                 start = clock.now()
-                return Done(cell.work(prepared, jobs), round(clock.now() - start, 6))
+                return Done(cell.work(*arguments), round(clock.now() - start, 6))
     except clock.TimeUp as stop:
         return Done(getattr(stop, "value", None), late=True)
     except (Exception, SystemExit) as error:

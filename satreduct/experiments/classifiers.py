@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from satreduct.errors import InputError, option, unknown
-from satreduct.experiments.cells import tolerated
+from satreduct.experiments.cells import Argument, Place, tolerated
 from satreduct.model.bits import Bools, Indices
 from satreduct.model.columns import Column
 from satreduct.model.domain import Floats
@@ -21,6 +21,7 @@ from satreduct.model.system import System
 
 DENSE = 10_000_000  # cells of a one-hot matrix, past which it is sparse
 MOST_CATEGORIES = 100  # of a column, where such a matrix goes to an estimator that takes no sparse one
+TALL = 2000  # rows, past which a fit runs apart, where it can be stopped
 
 
 class Learner(NamedTuple):
@@ -54,7 +55,7 @@ def check(classifier: Any) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Features(Argument):
     """The columns before any cut, each row's class, and the fold that tests it.
 
     A column of floats holds numbers, with NaN where one is missing. Any other holds the ranks of its texts.
@@ -87,8 +88,12 @@ class Features:
     def only(self, columns: list[int]) -> "Features":
         return replace(self, columns=tuple(self.columns[c] for c in columns))
 
+    @property
+    def place(self) -> Place:
+        return Place.APART if len(self.classes) > TALL else Place.OURS
+
     @cached_property
-    def key(self) -> str:
+    def key(self) -> str:  # type: ignore[override]
         cells = (column.view(np.uint64) for column in self.columns)
         return digest([column.dtype.kind for column in self.columns], self.classes, self.folds, *cells)
 
@@ -128,19 +133,15 @@ def _encoded(columns: Sequence[Floats | Indices], train: Bools, scaled: bool, ta
         block = np.column_stack([columns[c] for c in texts])
         blocks.append(encoder.fit(block[train]).transform(block))
         owners += np.repeat(texts, np.minimum(widths, most)).tolist()
-    matrix = (
-        sparse.hstack([*map(sparse.csr_matrix, blocks)], "csr")
-        if large and takes_sparse
-        else np.hstack(blocks)
-    )
-    return matrix[:, np.argsort(owners, kind="stable")]
+    order = np.argsort(owners, kind="stable")
+    if large and takes_sparse:
+        return sparse.hstack([*map(sparse.csr_matrix, blocks)], "csr")[:, order]
+    return np.hstack(blocks)[:, order]
 
 
-def estimator(classifier: Any, seed: int) -> Any:
-    """A new one, with all that it needs imported."""
+def _estimator(classifier: Any, seed: int) -> Any:
     from sklearn.base import clone
 
-    thread_pools()
     if isinstance(classifier, str):
         learner = CLASSIFIERS[classifier]
         made = getattr(import_module(f"sklearn.{learner.module}"), learner.estimator)(**learner.parameters)
@@ -160,13 +161,14 @@ def thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def score(features: Features, fold: int, scaled: bool, model: Any, jobs: object) -> list[float]:
+def score(classifier: Any, features: Features, fold: int, seed: int) -> list[float]:
     """The accuracy and the macro-F1 on one fold. Without a column, the commonest class is predicted."""
     from sklearn import config_context
     from sklearn.metrics import accuracy_score, f1_score
     from sklearn.utils import get_tags
 
-    train, classes = features.folds != fold, features.classes
+    train, classes, model = features.folds != fold, features.classes, _estimator(classifier, seed)
+    scaled = not isinstance(classifier, str) or CLASSIFIERS[classifier].scaled
     predicted = np.full((~train).sum(), np.bincount(classes[train]).argmax())
     # On one thread, ties among neighbours fall alike on every machine.
     with (

@@ -3,7 +3,8 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,7 @@ from satreduct.analysis.greedy import ALGORITHMS, name_of
 from satreduct.criteria import REGISTRY
 from satreduct.errors import InputError, option, unknown
 from satreduct.experiments import classifiers
-from satreduct.experiments.cells import PREPARING
-from satreduct.experiments.components import Component, Reader, named
-from satreduct.experiments.journal import Journal
+from satreduct.experiments.components import Component, Reader
 from satreduct.experiments.options import (
     FOLDS,
     GROUPED,
@@ -25,7 +24,6 @@ from satreduct.experiments.options import (
     plain,
 )
 from satreduct.experiments.rows import REFERENCES
-from satreduct.experiments.runner import Runner
 from satreduct.flags import among
 from satreduct.reading.options import several
 from satreduct.reading.roles import is_vector
@@ -38,7 +36,8 @@ class Design:
     """`given` has the checked keywords, of which `general` are those that every case starts from.
 
     `keeps` are the criteria, and end with those that are only some method's own. If none was named, the
-    `default` ones come first. `ranked` are the references that were named as methods.
+    `default` ones come first. `ranked` are the references that were named as methods. `code` has the users'
+    files of code as they were read, and `programs` their hashes. `run` tells this run from any other.
     """
 
     def __init__(self, options: Mapping[str, Any]) -> None:
@@ -47,30 +46,30 @@ class Design:
         self.by_table = {
             str(table): _own(own, f"the table {table}") for table, own in given.get("by_table", {}).items()
         }
+        self.run = os.urandom(16).hex()
         self.sets = _labelled(given.get("sets", ()))
         self.files = list(map(os.fspath, several(given.get("sets_file"))))
         timeout = options.get("timeout", TIMEOUT)
         self.timeout = math.inf if timeout is None else float(timeout)
         self.seed, self.folds = int(given.get("seed", 0)), int(given.get("folds", FOLDS))
-        methods = dict(named(given.get("methods", ALGORITHMS), name_of))
+        methods = _named(given.get("methods", ALGORITHMS), name_of)
         words = {name: value for name, value in methods.items() if isinstance(value, str)}
         self.ranked = tuple(one for one in REFERENCES if one in (words.get(one), given.get("baseline")))
+        for name, word in words.items():
+            if word == "none" or (word == name and word in REFERENCES):
+                del methods[name]
         portable = given.get("jobs", 1) > 1 or "executor" in given or given.get("timing") is False
-        with Runner(Journal(None, PREPARING), timing=True) as runner:
-            self._reader = reader = Reader(runner, portable, hashed="checkpoint" in given)
-            self.keeps = [self._criterion(*pair) for pair in named(given.get("keep"), _keep_name)]
+        self._reader = reader = Reader(portable, hashed="checkpoint" in given)
+        self.code, self.programs = reader.files, reader.hashes
+        with closing(reader):
+            self.keeps = [self._criterion(*pair) for pair in _named(given.get("keep"), _keep_name).items()]
             self._chosen = bool(self.keeps)
-            self.methods = [
-                self._method(name, value)
-                for name, value in methods.items()
-                if words.get(name) != "none" and not (name in REFERENCES and words.get(name) == name)
-            ]
-            self.classifiers = [
-                reader.classifier(*pair) for pair in named(given.get("classifiers"), classifiers.name_of)
-            ]
-            at_home = self.methods and all(method.home for method in self.methods)
-            self.default = [] if self._chosen or at_home else [reader.criterion(k, k) for k in _DEFAULT]
-            self.keeps = self.default + self.keeps
+            self.methods = [self._method(*pair) for pair in methods.items()]
+            learners = _named(given.get("classifiers"), classifiers.name_of)
+            self.classifiers = [reader.classifier(*pair) for pair in learners.items()]
+        at_home = self.methods and all(method.home for method in self.methods)
+        self.default = [] if self._chosen or at_home else [reader.criterion(k, k) for k in _DEFAULT]
+        self.keeps = self.default + self.keeps
         self._check()
 
     def _criterion(self, name: str, value: Any) -> Component:
@@ -100,7 +99,7 @@ class Design:
         options = _own(options, f"the method {method}")
         for other in self.keeps:
             theirs = {key: value for key, value in other.options.items() if key != "methods"}
-            if (keep == other.name and not options) or (keep == other.value and options == theirs):
+            if (keep == other.name and not options) or (keep == other.code.value and options == theirs):
                 return other
         name = name_of(_keep_name(keep))
         if (name in _DEFAULT and not self._chosen) or any(name == other.name for other in self.keeps):
@@ -132,7 +131,7 @@ class Design:
     @property
     def baseline(self) -> str:
         """By default the user's first method, or else ours."""
-        methods = sorted(self.methods, key=lambda method: method.value in ALGORITHMS)
+        methods = sorted(self.methods, key=lambda method: method.ours)
         return str(self.given.get("baseline") or (methods[0].name if methods else ""))
 
     @property
@@ -147,12 +146,10 @@ class Design:
         many = self.mentioned & {"sweep", "random_costs"}
         return bool(self.given.get("timing", not (many or self.classifiers or "executor" in self.given)))
 
-    def methods_of(self, keep: Component) -> list[Component]:
+    def methods_of(self, keep: Component) -> dict[str, Component]:
         """A criterion may name those of the methods that are to run under it."""
         only = keep.options.get("methods")
-        return [
-            method for method in self.methods if only is None or method.name in only or method.home is keep
-        ]
+        return {one.name: one for one in self.methods if only is None or one.name in only or one.home is keep}
 
     def seeds(self, method: Component) -> list[int | None]:
         repeats = self.given.get("repeats", REPEATS)
@@ -160,23 +157,28 @@ class Design:
         return [*range(self.seed, self.seed + repeats)] if randomised else [None]
 
     @property
-    def programs(self) -> dict[str, str]:
-        components = (*self.keeps, *self.methods, *self.classifiers)
-        return {one.file: one.key.partition(":")[0] for one in components if one.file}
-
-    @property
     def recorded(self) -> dict[str, Any]:
         """The keywords as JSON holds them. Unless some are Python objects, they repeat the run."""
-        given = {"methods": ALGORITHMS, "ties": True} | dict(self.given) | {"sets": self.sets or None}
-        listed = {key: several(given[key]) for key in ("keep", "methods", "sets_file") if key in given}
-        given |= {key: listed[key] for key in listed if not isinstance(given[key], Mapping)}
+        given = {"keep": None, "methods": ALGORITHMS, "ties": True} | self.given | {"sets": self.sets or None}
+        for key in ("keep", "methods", "sets_file"):
+            if given.get(key) is not None and not isinstance(given[key], Mapping):
+                given[key] = several(given[key])
         if is_vector(decision := given.get("decision")):
             digest = hashlib.sha256(ascii(plain(decision)).encode()).hexdigest()
             given["decision"] = f"a vector with sha256 {digest}"
         unsaid = ("watch", "executor", "checkpoint")
         said = {key: plain(value) for key, value in given.items() if value is not None and key not in unsaid}
-        first = {key: said[key] for key in ("keep", "methods", "ties") if key in said}
-        return first | said | {"timeout": None if self.timeout == math.inf else self.timeout}
+        return said | {"timeout": None if self.timeout == math.inf else self.timeout}
+
+
+def _named(given: Any, name: Callable[[Any], str]) -> dict[str, Any]:
+    """One, a list, or a dict that names them. Different ones of one name are numbered."""
+    found: dict[str, Any] = {}
+    for item in [given] if isinstance(given, Mapping) or hasattr(given, "fit") else several(given):
+        for label, value in item.items() if isinstance(item, Mapping) else [(name(item), item)]:
+            labels = (f"{label} {n}" if n > 1 else str(label) for n in range(1, len(found) + 2))
+            found[next(one for one in labels if found.get(one, value) == value)] = value
+    return found
 
 
 def _own(options: Any, whose: str) -> dict[str, Any]:

@@ -1,16 +1,17 @@
-"""An experiment's TOML file. Its keys are `tables` and the keywords of `compare`."""
+"""What `compare` is given: tables, and perhaps an experiment's TOML file of `tables` and keywords."""
 
 import glob
 import os
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from satreduct import plugins
 from satreduct.criteria.options import constants
 from satreduct.errors import InputError
 from satreduct.experiments.options import CompareOptions, accepted
-from satreduct.experiments.tables import path_of
 from satreduct.flags import among
 from satreduct.reading import text
 from satreduct.reading.options import several
@@ -22,16 +23,20 @@ _MOST_LEVELS = 20
 _TOO_DEEP = f"the values are nested too deeply; the limit is {_MOST_LEVELS} levels"
 
 
+def path_of(table: object) -> str | None:
+    return os.fsdecode(table) if isinstance(table, str | os.PathLike) else None
+
+
 def is_file(table: object) -> bool:
     return (path_of(table) or "").lower().endswith(".toml")
 
 
-def expanded(tables: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The tables and the keywords, with those of any experiment among the tables. What is given prevails."""
+def expanded(tables: Any, options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The tables by name and the keywords, with those of any experiment's file. What is given prevails."""
     listed = list(tables) if isinstance(tables, list | tuple) else [tables]
     files, others = [*filter(is_file, listed)], [table for table in listed if not is_file(table)]
     if not files:
-        return tables, dict(options)
+        return _named(tables), dict(options)
     if len(files) > 1:
         raise InputError("run one experiment's file at a time")
     path = os.fsdecode(files[0])
@@ -48,7 +53,23 @@ def expanded(tables: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, An
     keywords = {key: value for key, value in keywords.items() if key not in swept}
     if "const" in keywords:
         keywords["const"] = {k: value for k, value in constants(keywords["const"]).items() if k not in swept}
-    return others or own, {"unmarked": "last"} | keywords | given | ({"sweep": swept} if swept else {})
+    return _named(others or own), {"unmarked": "last"} | keywords | given | (
+        {"sweep": swept} if swept else {}
+    )
+
+
+def _named(tables: Any) -> dict[str, Any]:
+    """A file goes by its stem, or by its path where two stems are alike; other data goes by its place."""
+    if not isinstance(tables, Mapping):
+        single = isinstance(tables, str) or hasattr(tables, "shape") or not hasattr(tables, "__iter__")
+        given = [tables] if single or hasattr(tables, "read") else list(tables)
+        paths = list(map(path_of, given))
+        stems = Counter(Path(path).stem for path in paths if path)
+        names = [path and (Path(path).stem if stems[Path(path).stem] == 1 else path) for path in paths]
+        tables = {names[place] or f"table {place + 1}": table for place, table in enumerate(given)}
+    if not tables:
+        raise InputError("there is no table to compare")
+    return {str(name): table for name, table in tables.items()}
 
 
 def _read(path: str) -> tuple[Any, dict[str, Any]]:
@@ -89,8 +110,7 @@ def _moved(keywords: Any, move: Callable[[Any], str]) -> Any:
     def code(value: Any) -> Any:
         if isinstance(value, Mapping):
             return {
-                name: _moved(one, move) if isinstance(one, Mapping) else code(one)
-                for name, one in value.items()
+                k: _moved(one, move) if isinstance(one, Mapping) else code(one) for k, one in value.items()
             }
         if isinstance(value, list):
             return list(map(code, value))
@@ -102,11 +122,8 @@ def _moved(keywords: Any, move: Callable[[Any], str]) -> Any:
         return keywords
     found = dict(keywords) | {key: code(keywords[key]) for key in _CODE if key in keywords}
     for key in found.keys() & _FILES:
-        found[key] = (
-            list(map(move, found[key]))
-            if key == "sets_file" and isinstance(found[key], list)
-            else move(found[key])
-        )
+        many = key == "sets_file" and isinstance(found[key], list)
+        found[key] = list(map(move, found[key])) if many else move(found[key])
     if isinstance(found.get("by_table"), Mapping):
         found["by_table"] = {table: _moved(own, move) for table, own in found["by_table"].items()}
     return found

@@ -1,20 +1,18 @@
 """The second phase: each answer against the exact reducts, and the criteria against each other."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
 from itertools import combinations
 from statistics import fmean
 from typing import Any
 
 from satreduct.experiments import selecting, work
-from satreduct.experiments.cases import Case, ask
-from satreduct.experiments.cells import Cell, Done
-from satreduct.experiments.rows import Excess, Overlap, Ties, Trial, lost
+from satreduct.experiments.cases import Case
+from satreduct.experiments.cells import Done
+from satreduct.experiments.rows import Excess, Overlap, Ties, Trial, grouped, known
 from satreduct.experiments.runner import Runner
 from satreduct.experiments.selecting import Attempt
-from satreduct.model.fingerprint import digest
 
 
 def percentile(value: float, among: Mapping[Any, int]) -> float | None:
@@ -26,15 +24,15 @@ def percentile(value: float, among: Mapping[Any, int]) -> float | None:
 def verdicts(attempts: list[Attempt], runner: Runner) -> list[Attempt]:
     """The attempts with their verdicts. The time of a user's set is that of its verdict."""
     cells = {
-        (one.case, one.selection): one.case.cell(f"judging {one.method}", work.judged, one.selection)
+        one: one.case.cell(f"judging {one.method}", work.judged, one.case.instance(), one.selection)
         for one in attempts
         if one.selection is not None
     }
-    answers, found = ask(runner, cells), []
+    answers, found = runner.map(cells), []
     for one in attempts:
         if one.selection is None:
             found.append(one)
-        elif done := answers.get((one.case, one.selection)):
+        elif done := answers.get(one):
             verdict, quality = done.value or (None, None)
             seconds = done.seconds if one.claimed else one.seconds
             found.append(one._replace(verdict=verdict, quality=quality, seconds=seconds))
@@ -48,93 +46,67 @@ def trials(cases: list[Case], attempts: list[Attempt], runner: Runner) -> None:
     for one in attempts:
         if one.costs == 0:
             sizes = Counter(map(len, sampled[one.case].reducts)) if one.case in sampled else one.case.sizes
-            one.case.rows.append(_trial(one, sizes or {}))
+            figures = _trial(one, sizes or {}) | known(seconds=one.seconds)
+            one.case.add(Trial, method=one.method, seed=one.seed, claimed=one.claimed, **figures)
 
 
-def _trial(one: Attempt, sizes: Mapping[int, int]) -> Trial:
-    exact, size = one.case.exact, None if one.selection is None else len(one.selection)
-    late = (
-        lost(size, "size", "selection")
-        + lost(one.verdict, "verdict", "quality")
-        + lost(one.seconds, "seconds")
-    )
-    gap, to_bound, place = None, None, None
-    if one.verdict != "not-preserving":
-        if one.verdict and size is not None:
-            gap, to_bound = (
-                None if least is None else size - least for least in (exact.shortest, exact.bound)
-            )
-            place = percentile(size, sizes)
-        late += lost(gap, "gap") + lost(place, "percentile")
-    return Trial(
-        **one.case.where,
-        method=one.method,
-        size=size,
-        verdict=one.verdict,
-        gap=gap,
-        percentile=place,
-        seconds=one.seconds,
-        selection=one.selection,
-        timed_out=late,
-        seed=one.seed,
-        gap_to_bound=to_bound,
-        estimated=one.case.sizes is None and place is not None,
-        claimed=one.claimed,
-        quality=one.quality,
-    )
+def _trial(one: Attempt, sizes: Mapping[int, int]) -> dict[str, Any]:
+    if one.selection is None:
+        return {}
+    exact, size = one.case.exact, len(one.selection)
+    figures: dict[str, Any] = {"selection": one.selection, "size": size}
+    if one.verdict is None:
+        return figures
+    figures |= {"verdict": one.verdict, "quality": one.quality}
+    if one.verdict == "not-preserving":
+        return figures | {"gap": None, "percentile": None}
+    if exact.shortest is not None:
+        figures["gap"] = size - exact.shortest
+    if exact.bound is not None:
+        figures["gap_to_bound"] = size - exact.bound
+    if sizes:
+        figures |= {"percentile": percentile(size, sizes), "estimated": one.case.sizes is None}
+    return figures
 
 
 def ties(attempts: list[Attempt], runner: Runner) -> None:
     """Follow every tie of Algorithm 2, where it ran under the case's criterion."""
     cells = {}
-    for case, name in dict.fromkeys((one.case, one.method) for one in attempts if not one.claimed):
-        ours = any(method.name == name and method.value == "belief" for method in case.methods)
+    for case, name in dict.fromkeys(one.row for one in attempts if not one.claimed):
+        ours = case.methods[name].code.value == "belief"
         if ours and name not in case.homes and case.exact.monotone is not False:
-            cells[case,] = case.cell("ties", work.ties)
-    for (case,), done in ask(runner, cells).items():
-        case.rows.append(_ties(case, done))
+            cells[case] = case.cell("ties", work.ties, case.instance())
+    for case, done in runner.map(cells).items():
+        case.add(Ties, **{} if done.late else _ties(case, done))
 
 
-def _ties(case: Case, tied: Done) -> Ties:
-    if tied.late:
-        return Ties(
-            **case.where, timed_out=("answers", "not_minimal", "not_shortest", "reached", "share", "seconds")
-        )
+def _ties(case: Case, tied: Done) -> dict[str, Any]:
     exact, reached = case.exact, sum(minimal for _, minimal in tied.value)
-    longer = None if exact.shortest is None else sum(size > exact.shortest for size, _ in tied.value)
-    share = reached / exact.reducts if exact.reducts else None
-    return Ties(
-        **case.where,
+    return known(
         answers=len(tied.value),
         not_minimal=len(tied.value) - reached,
-        not_shortest=longer,
+        not_shortest=None if exact.shortest is None else sum(size > exact.shortest for size, _ in tied.value),
         reached=reached,
-        share=share,
+        share=reached / exact.reducts if exact.reducts else None,
         seconds=tied.seconds,
-        timed_out=lost(longer, "not_shortest") + lost(share, "share"),
     )
 
 
 def overlaps(cases: list[Case], runner: Runner) -> None:
-    cells = {pair: _overlap(*pair) for pair in combinations(cases, 2) if _alike(*pair)}
-    for (first, second), done in ask(runner, cells).items():
+    cells = {}
+    for first, second in combinations(cases, 2):
+        if _alike(first, second):
+            both = first.instance(), second.instance(), (first.exact.reducts, second.exact.reducts)
+            cells[first, second] = first.cell(f"shared with {second.keep.name}", work.overlap, *both)
+    for (first, second), done in runner.map(cells).items():
         mine, theirs = first.exact.reducts, second.exact.reducts
         common = None if done.late else int(done.value, 16)
         jaccard = 0.0 if common == 0 else None
         if common and mine and theirs:
             jaccard = common / (mine + theirs - common)
-        late = lost(common, "shared", "seconds") + lost(jaccard, "jaccard")
-        where = first.where | {"setting": max(first.exact.setting, second.exact.setting, key=len)}
-        first.rows.append(
-            Overlap(
-                **where,
-                other=second.keep.name,
-                shared=common,
-                jaccard=jaccard,
-                seconds=done.seconds,
-                timed_out=late,
-            )
-        )
+        setting = max(first.exact.setting, second.exact.setting, key=len)
+        figures = known(shared=common, jaccard=jaccard, seconds=done.seconds)
+        first.add(Overlap, setting=setting, other=second.keep.name, **figures)
 
 
 def _alike(first: Case, second: Case) -> bool:
@@ -146,47 +118,39 @@ def _alike(first: Case, second: Case) -> bool:
     return (mine <= theirs or theirs <= mine) and sides[0] == sides[1]
 
 
-def _overlap(first: Case, second: Case) -> Cell:
-    return first.cell(f"shared with {second.keep.name}", work.overlap)._replace(
-        key=digest(first.instance().key, second.instance().key),
-        work=partial(work.overlap, (first.exact.reducts, second.exact.reducts), second.instance()),
-        place=max(first.keep.place, second.keep.place),
-        files=first.keep.files | second.keep.files,
-    )
-
-
 def costs(cases: list[Case], attempts: list[Attempt], runner: Runner) -> None:
     """Each answer against the cheapest reduct, under each set of costs."""
     cells = {
-        (case, number): case.cell("the cheapest", work.cheapest, prices)
+        (case, number): case.cell("the cheapest", work.cheapest, case.instance(), prices)
         for case in cases
         for number, prices in enumerate(case.costs)
     }
-    optima, runs = ask(runner, cells), defaultdict(list)
-    for one in attempts:
-        least = optima.get((one.case, one.costs))
-        if least and (least.late or least.value is not None):
-            cost = sum(one.case.costs[one.costs][name] for name in one.selection or ())
-            runs[one.case, one.method].append((one.verdict, cost, least))
-    for (case, method), some in runs.items():
-        case.rows.append(_excess(case, method, some))
+    optima = {key: done for key, done in runner.map(cells).items() if done.late or done.value is not None}
+    priced = (one for one in attempts if (one.case, one.costs) in optima)
+    for (case, method), runs in grouped(priced, lambda one: one.row).items():
+        figures = _excess(runs, [optima[case, one.costs] for one in runs])
+        case.add(Excess, method=method, runs=len(runs), **figures)
 
 
-def _excess(case: Case, method: str, runs: list[tuple[str | None, Any, Done]]) -> Excess:
-    row = partial(Excess, **case.where, method=method, runs=len(runs))
-    if any(verdict is None or least.value is None for verdict, _, least in runs):
-        return row(timed_out=("not_preserving", "cost", "cheapest", "found", "excess", "largest_excess"))
-    good = [(cost, Fraction(least.value)) for verdict, cost, least in runs if verdict != "not-preserving"]
-    bounded = good and all(least or not cost for cost, least in good)
-    excesses = [float((cost - least) / (least or 1)) for cost, least in good] if bounded else []
-    to_bound = any(least.late for *_, least in runs)
-    return row(
-        timed_out=("cheapest", "found", "excess", "largest_excess") if to_bound else (),
-        not_preserving=len(runs) - len(good),
-        cost=fmean(cost for cost, _ in good) if good else None,
-        cheapest=fmean(Fraction(least.value) for *_, least in runs),
-        found=sum(cost == least for cost, least in good) / len(runs),
-        excess=fmean(excesses) if excesses else None,
-        largest_excess=max(excesses, default=None),
-        to_bound=to_bound,
-    )
+def _excess(runs: list[Attempt], optima: list[Done]) -> dict[str, Any]:
+    if any(one.verdict is None for one in runs) or any(done.value is None for done in optima):
+        return {}
+    cheapest = [Fraction(done.value) for done in optima]
+    good = [
+        (sum(one.case.costs[one.costs][name] for name in one.selection or ()), least)
+        for one, least in zip(runs, cheapest, strict=True)
+        if one.verdict != "not-preserving"
+    ]
+    finite = all(least or not cost for cost, least in good)
+    excesses = [float((cost - least) / (least or 1)) for cost, least in good] if finite else []
+    to_bound = any(done.late for done in optima)
+    return {
+        "timed_out": ("cheapest", "found", "excess", "largest_excess") if to_bound else (),
+        "not_preserving": len(runs) - len(good),
+        "cost": fmean(cost for cost, _ in good) if good else None,
+        "cheapest": fmean(cheapest),
+        "found": sum(cost == least for cost, least in good) / len(runs),
+        "excess": fmean(excesses) if excesses else None,
+        "largest_excess": max(excesses, default=None),
+        "to_bound": to_bound,
+    }

@@ -5,11 +5,15 @@ point of a sweep, such as "radius=4% epsilon=0.01", and is empty without one.
 """
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from satreduct.analysis.results import Names
 from satreduct.version import __version__
+
+T = TypeVar("T")
+K = TypeVar("K")
 
 ALL, SHORTEST = REFERENCES = "all", "shortest"  # what every method is shown beside
 
@@ -29,13 +33,15 @@ class Input:
 
 @dataclass(frozen=True)
 class Measured:
+    """In these rows, a field that has a default never times out."""
+
     table: str
     keep: str
     setting: str
     timed_out: Names
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Exact(Measured):
     """What a criterion preserves on a table, how many `reducts` it has, and the size of the `shortest`.
 
@@ -54,16 +60,16 @@ class Exact(Measured):
     seconds: float | None
     notices: Names
     monotone: bool | None
-    bound: int | None
+    bound: int | None = None
     shortest_seconds: float | None
     coverings: int
-    attributes: bool
-    groups: dict[str, Names] | None = field(hash=False)
+    attributes: bool = False
+    groups: dict[str, Names] | None = field(default=None, hash=False)
     quality: float | None
     stated: Names
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trial(Measured):
     """A heuristic's answer, or a `claimed` set. If it preserves, the `gap` is its size less the shortest.
 
@@ -79,8 +85,8 @@ class Trial(Measured):
     seconds: float | None
     selection: Names | None
     seed: int | None
-    gap_to_bound: int | None
-    estimated: bool
+    gap_to_bound: int | None = None
+    estimated: bool = False
     claimed: bool
     quality: float | None
 
@@ -93,12 +99,12 @@ class Ties(Measured):
     `not_shortest` includes `not_minimal`.
     """
 
-    answers: int | None = None
-    not_minimal: int | None = None
-    not_shortest: int | None = None
-    reached: int | None = None
-    share: float | None = None
-    seconds: float | None = None
+    answers: int | None
+    not_minimal: int | None
+    not_shortest: int | None
+    reached: int | None
+    share: float | None
+    seconds: float | None
 
 
 @dataclass(frozen=True)
@@ -121,13 +127,13 @@ class Accuracy(Measured):
 
     method: str
     classifier: str
-    accuracy: float | None = None
-    accuracy_sd: float | None = None
-    f1: float | None = None
-    f1_sd: float | None = None
-    size: float | None = None
-    stability: float | None = None
-    seconds: float | None = None
+    accuracy: float | None
+    accuracy_sd: float | None
+    f1: float | None
+    f1_sd: float | None
+    size: float | None
+    stability: float | None
+    seconds: float | None
     folds: tuple[float, ...] = ()
 
 
@@ -173,12 +179,12 @@ class Excess(Measured):
 
     method: str
     runs: int
-    not_preserving: int | None = None
-    cost: float | None = None
-    cheapest: float | None = None
-    found: float | None = None
-    excess: float | None = None
-    largest_excess: float | None = None
+    not_preserving: int | None
+    cost: float | None
+    cheapest: float | None
+    found: float | None
+    excess: float | None
+    largest_excess: float | None
     to_bound: bool = False
 
 
@@ -292,6 +298,7 @@ SECTIONS: dict[str, type[Row]] = {
     "inputs": Input,
     "problems": Fault,
 }
+_SECTION_OF = {kind: section for section, kind in SECTIONS.items()}
 
 
 @dataclass(repr=False)
@@ -321,6 +328,9 @@ class Findings:
     problems: list[Fault] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
+    def add(self, row: Row) -> None:
+        getattr(self, _SECTION_OF[type(row)]).append(row)
+
     @property
     def timed_out(self) -> bool:
         measured = (rows for rows in vars(self).values() if isinstance(rows, list))
@@ -332,6 +342,12 @@ def point_of(setting: str) -> dict[str, str]:
     return dict(part.partition("=")[::2] for part in re.split(r" (?=\w+=)", setting) if part)
 
 
-def lost(value: object, *columns: str) -> Names:
-    """The columns for `timed_out`, if the value that they need is not known."""
-    return columns if value is None else ()
+def known(**figures: Any) -> dict[str, Any]:
+    return {name: value for name, value in figures.items() if value is not None}
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    found: dict[K, list[T]] = {}
+    for item in items:
+        found.setdefault(key(item), []).append(item)
+    return found

@@ -1,58 +1,68 @@
 """Works out cells, each once: here while the work is short, and then on every core or on an executor."""
 
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
     CancelledError,
-    Executor,
     Future,
     ThreadPoolExecutor,
     wait,
 )
 from contextlib import ExitStack
+from typing import TypeVar
 
 from satreduct import clock
 from satreduct.engines import schedule
-from satreduct.errors import by_interface
+from satreduct.experiments import journal, workers
 from satreduct.experiments.cells import Cell, Done, Place, execute
-from satreduct.experiments.journal import Journal
+from satreduct.experiments.design import Design
+from satreduct.experiments.rows import Fault
+
+K = TypeVar("K")
 
 ALONE = 3.0  # seconds of work here, before other processes are worth starting
 
 
 class Runner(ExitStack):
-    """With `timing`, one cell runs at a time, and has all the `jobs` to itself.
+    """Where cells are timed, one runs at a time, and has all the cores to itself.
 
-    Once it is `interrupted`, or its executor is `lost`, it gives only the answers that it has.
+    A cell that fails is added to the `problems`. Once the runner is `interrupted`, or its executor is `lost`,
+    it gives only the answers that are `known`.
     """
 
-    def __init__(
-        self,
-        journal: Journal,
-        timing: bool,
-        jobs: int | None = None,
-        executor: Executor | None = None,
-        watch: Callable[[str], object] = str,
-    ) -> None:
+    def __init__(self, design: Design, problems: list[Fault]) -> None:
         super().__init__()
-        self.workers = 1 if timing else jobs or schedule.cores()
+        self._given, self._timeout, self._problems = design.given, design.timeout, problems
+        self.workers: int = 1 if design.timing else self._given.get("jobs") or schedule.cores()
         self.interrupted, self.lost = False, ""
-        self._journal, self._jobs, self._executor, self._watch = journal, jobs, executor, watch
+        self.known: dict[str, Done] = {}
         self._spent = 0.0
-        self._submit: Callable[[bytes], Future[bytes]] | None = None
         self._running: dict[Future[bytes], Cell] = {}
+        self._journal = None
+        with ExitStack() as opening:
+            if "checkpoint" in self._given:
+                self._journal = opening.enter_context(open(self._given["checkpoint"], "a+b"))
+                self.known.update(journal.restored(self._journal, self._timeout))
+            self.push(opening.pop_all())
+        if "executor" in self._given:
+            self._executor, self._run = self._given["executor"], workers.run
+            self.callback(workers.OF_EXECUTORS.release)
+        else:
+            self._executor, own = self.enter_context(ThreadPoolExecutor(self.workers)), workers.Workers()
+            self._run = own.run
+            self.callback(own.close)
+        self.callback(self._cancel)
 
     @property
     def stopped(self) -> bool:
         return self.interrupted or bool(self.lost)
 
-    def map(self, cells: Iterable[Cell]) -> list[Done | None]:
-        """How each cell ended, or None if the runner was stopped before that."""
-        cells, known = list(cells), self._journal.known
+    def map(self, cells: Mapping[K, Cell]) -> dict[K, Done]:
+        """How the cells ended. Those that failed are left out, and so are those that never ran."""
         try:
-            for cell in {cell.key: cell for cell in cells if cell.key not in known}.values():
+            for cell in {cell.key: cell for cell in cells.values() if cell.key not in self.known}.values():
                 if self.stopped:
                     break
                 self._start(cell)
@@ -60,55 +70,48 @@ class Runner(ExitStack):
             self._wait(most=0)
         except KeyboardInterrupt:
             self.interrupted = True
-        return [known.get(cell.key) for cell in cells]
+        found = {}
+        for name, cell in cells.items():
+            if (done := self.known.get(cell.key)) and done.failure:
+                message = f"{cell.what}: {done.failure}".removeprefix(": ")
+                self._problems.append(Fault(**cell.where, message=message, traceback=done.traceback))
+            elif done:
+                found[name] = done
+        return found
 
     @property
     def _spreading(self) -> bool:
-        return self._executor is not None or (self.workers > 1 and self._spent >= ALONE)
+        return "executor" in self._given or (self.workers > 1 and self._spent >= ALONE)
 
     @property
     def _cores(self) -> int | None:
         """For one cell."""
-        return 1 if self._spreading or self._running else self._jobs
+        return 1 if self._spreading or self._running else self._given.get("jobs")
 
     def _start(self, cell: Cell) -> None:
-        self._watch(cell.what)
-        leaves = cell.place == Place.APART or (cell.place == Place.ANYWHERE and self._spreading)
-        if not leaves or (request := self._packed(cell)) is None:
+        self._given.get("watch", str)(
+            f"{cell.where['table']}, {cell.where['keep']}: {cell.what or 'reading'}"
+        )
+        leaves = cell.place == Place.APART or (cell.place != Place.HERE and self._spreading)
+        if not leaves or not (request := workers.request(cell, self._timeout, self._cores)):
             self._run_here(cell)
             return
         # A KeyboardInterrupt inside `concurrent.futures` can leave a lock held, and the workers waiting.
         with clock.deferring_signals():
-            self._submit = self._submit or self._connect()
             try:
-                self._running[self._submit(request)] = cell
+                self._running[self._executor.submit(self._run, request)] = cell
             except Exception as error:  # Each kind of executor has its own.
                 self.lost = type(error).__name__
 
-    def _packed(self, cell: Cell) -> bytes | None:
-        import cloudpickle
-
-        flags = bool(by_interface("", "flags"))
-        try:
-            return bytes(cloudpickle.dumps((cell, self._journal.timeout, self._cores, flags)))
-        except Exception:  # A user's function may hold anything.
-            return None
-
     def _run_here(self, cell: Cell) -> None:
         start = clock.now()
-        self._journal.add(cell.key, execute(cell, self._journal.timeout, self._cores))
+        self._keep(cell, execute(cell, self._timeout, self._cores))
         self._spent += clock.now() - start
 
-    def _connect(self) -> Callable[[bytes], Future[bytes]]:
-        from satreduct.experiments import workers
-
-        if (executor := self._executor) is not None:
-            self.callback(workers.OF_EXECUTORS.release)
-            self.callback(self._cancel)
-            return lambda request: executor.submit(workers.run, request)
-        threads, own = self.enter_context(ThreadPoolExecutor(self.workers)), workers.Workers()
-        self.callback(own.close)
-        return lambda request: threads.submit(own.run, request)
+    def _keep(self, cell: Cell, done: Done) -> None:
+        self.known[cell.key] = done
+        if self._journal and not done.failure and done.imported is not None:
+            journal.append(self._journal, cell.key, done, self._timeout)
 
     def _cancel(self) -> None:
         with clock.deferring_signals():
@@ -135,4 +138,4 @@ class Runner(ExitStack):
         if done is None:
             self._run_here(cell)
         else:
-            self._journal.add(cell.key, done)
+            self._keep(cell, done)

@@ -1,19 +1,16 @@
 """The first phase: the exact reducts, and what each method selects, on the whole table and in each fold."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from satreduct import criteria
-from satreduct.analysis.greedy import ALGORITHMS
 from satreduct.analysis.results import Names
 from satreduct.errors import Notice
 from satreduct.experiments import work
-from satreduct.experiments.cases import Case, ask
+from satreduct.experiments.cases import Case
 from satreduct.experiments.cells import Cell, Done
 from satreduct.experiments.options import GROUPED
-from satreduct.experiments.rows import SHORTEST, Exact, lost
+from satreduct.experiments.rows import ALL, SHORTEST, Exact, Fault, grouped, known
 from satreduct.experiments.runner import Runner
 from satreduct.model.system import System
 from satreduct.reading.measures import SUPERVISED
@@ -25,86 +22,68 @@ SAMPLING = 10  # the most seconds' worth of counting, within which a sample is e
 class Attempt(NamedTuple):
     """One run of a method, or a set that the user `claimed`. What is None timed out.
 
-    `costs` numbers the set of costs that it was given. The `verdict` and `quality` come from the next phase.
+    `costs` numbers the set of costs that it is given, and without a `fold` it sees all rows. The `verdict`
+    and `quality` come from the next phase.
     """
 
     case: Case
     method: str
     seed: int | None = None
     costs: int = 0
-    fold: int = 0
+    fold: int | None = None
     selection: Names | None = None
     seconds: float | None = None
     claimed: bool = False
     verdict: str | None = None
     quality: float | None = None
 
-    def ending(self, done: Done) -> "Attempt":
-        return self._replace(selection=None if done.late else tuple(done.value), seconds=done.seconds)
+    @property
+    def row(self) -> tuple[Case, str]:
+        """What the attempts have in common that make one row."""
+        return self.case, self.method
 
 
 def exact(cases: list[Case], runner: Runner) -> list[Case]:
     """Count the reducts, and find the least size. Returns the cases whose criterion did not fail."""
-    found: list[dict[tuple[Case], Done]] = []
-    for what, function in {"reading": work.about, "counting": work.count, "shortest": work.shortest}.items():
-        found.append(ask(runner, {(case,): case.cell(what, function) for case in cases}, named=False))
-        cases = [case for case in cases if (case,) in found[-1]]
-    for case in cases:
-        about, counted, shortest = (answers[case,] for answers in found)
-        if not counted.late:
-            case.sizes = {size: int(many, 16) for size, many in enumerate(counted.value)}
-        case.exact = _exact(case, about, counted, shortest)
-        case.rows.append(case.exact)
-    return cases
+    about = runner.map({case: case.cell("", work.about, case.instance()) for case in cases})
+    counted = runner.map({case: case.cell("counting", work.count, case.instance()) for case in about})
+    shortest = runner.map({case: case.cell(SHORTEST, work.shortest, case.instance()) for case in counted})
+    for case in shortest:
+        case.exact = _exact(case, about[case].value or {}, counted[case], shortest[case])
+    return list(shortest)
 
 
-def _exact(case: Case, about: Done, counted: Done, shortest: Done) -> Exact:
-    system, sizes, facts = case.system, case.sizes, about.value or {}
-    least = shortest.value
-    late = lost(sizes, "reducts", "seconds")
-    if shortest.late:
-        least = min((size for size, many in (sizes or {}).items() if many), default=None)
-        late += (*lost(sizes, "shortest"), "shortest_seconds")
-    if about.late:
-        late += ("quality", *lost(facts.get("notices"), "preserved", "memberships", "vacuous"))
-    preserved, memberships, vacuous = facts.get("extent") or (None, None, None)
-    groups, attributes = None, False
+def _exact(case: Case, about: dict[str, Any], counted: Done, shortest: Done) -> Exact:
+    system = case.system
+    figures = about | known(seconds=counted.seconds, shortest_seconds=shortest.seconds)
+    figures["notices"] = tuple(Notice(*notice) for notice in about.get("notices", ()))
+    figures["stated"] = tuple(dict.fromkeys([*_stated(case), *about.get("stated", ())]))
+    if not counted.late:
+        case.sizes = {size: int(many, 16) for size, many in counted.value}
+        figures |= {"reducts": sum(case.sizes.values()), "shortest": min(case.sizes, default=None)}
+    elif shortest.late:
+        figures["bound"] = shortest.value
+    else:
+        figures["shortest"] = shortest.value
     if isinstance(system, System):
-        attributes = all(len(group) == 1 and system.columns[group[0]].domain.texts for group in system.groups)
+        columns = [[system.columns[c] for c in group] for group in system.groups]
+        figures["attributes"] = all(len(group) == 1 and group[0].domain.texts for group in columns)
         if case.setting.options.keys() & GROUPED:
-            members = (tuple(system.columns[c].name for c in group) for group in system.groups)
-            groups = dict(zip(system.coverings, members, strict=True))
-    return Exact(
-        **case.where,
-        preserved=preserved,
-        memberships=memberships,
-        vacuous=vacuous,
-        reducts=None if sizes is None else sum(sizes.values()),
-        shortest=least,
-        seconds=counted.seconds,
-        timed_out=late,
-        notices=tuple(Notice(*notice) for notice in facts.get("notices", ())),
-        monotone=facts.get("monotone"),
-        bound=shortest.value if least is None else None,
-        shortest_seconds=shortest.seconds,
-        coverings=system.width,
-        attributes=attributes,
-        groups=groups,
-        quality=facts.get("quality"),
-        stated=tuple(dict.fromkeys([*_stated(case), *facts.get("relaxations", ())])),
-    )
+            names = (tuple(column.name for column in group) for group in columns)
+            figures["groups"] = dict(zip(system.coverings, names, strict=True))
+    return case.add(Exact, coverings=system.width, **figures)
 
 
 def _stated(case: Case) -> Iterator[str]:
     """What a caption has to say, beside the criterion's name and what the criterion says of itself."""
-    system, options = case.system, case.setting.options
-    if case.keep.kind == "built-in" and case.keep.value != case.keep.name:
-        yield case.keep.value
+    system, options, keep = case.system, case.setting.options, case.keep.code.value
+    if case.keep.kind == "built-in" and keep != case.keep.name:
+        yield keep
     if not isinstance(system, System):
         return
     asked = {str(one) for one in several(options.get("radius"))}  # for a table that has no numbers
     if radii := sorted({one.domain.radius.text for one in system.columns if one.domain.radius} or asked):
-        if "metric" not in criteria.traits(case.keep.value).refused:
+        if "metric" not in criteria.traits(keep).refused:
             yield f"{system.metric.capitalize()} distance"
         yield f"radius {' or '.join(radii)}" if len(radii) < 4 else "a radius for each column"
     if system.binning in SUPERVISED:
@@ -116,27 +95,36 @@ def _stated(case: Case) -> Iterator[str]:
         yield f"{options[name]} {name.replace('_', ' ')}"
 
 
-def on_tables(cases: list[Case], runner: Runner) -> list[Attempt]:
-    """Every set, and every method that applies and does not fail, under each seed and set of costs."""
-    cells = {
-        Attempt(case, method.name, seed, number): case.selecting(method, seed, costs)
-        for case in cases
-        for number, costs in enumerate([*case.costs] or [{}])
-        for method in case.methods
-        for seed in case.design.seeds(method)
-    }
-    found = []
-    for attempt, done in ask(runner, cells).items():
-        if done.value is not None or done.late:
-            found.append(attempt.ending(done))
+def answered(attempts: list[Attempt], runner: Runner) -> list[Attempt]:
+    """The attempts with their selections, but for those that fail or do not apply."""
+    answers, found = runner.map({one: _cell(one) for one in attempts if one.selection is None}), []
+    for one in attempts:
+        if one not in answers:
+            found += [] if one.selection is None else [one]
+        elif (done := answers[one]).late:
+            found.append(one)
+        elif done.value is None:
+            one.case.found.notices.append(_skipped(one))
         else:
-            attempt.case.notices.append(_skipped(attempt))
-    return found + [
-        Attempt(case, label, costs=number, selection=names, claimed=True)
-        for case in cases
-        for number in range(len(case.costs) or 1)
-        for label, names in case.claims
-    ]
+            found.append(one._replace(selection=tuple(done.value), seconds=done.seconds))
+    return found
+
+
+def _cell(one: Attempt) -> Cell:
+    """A method works under its own criterion, if it has one."""
+    case, home = one.case, one.case.homes.get(one.method, one.case)
+    if one.method == SHORTEST:
+        return case.cell(SHORTEST, work.first_shortest, case.instance(one.fold))
+    method = case.methods[one.method]
+    if method.ours:
+        return case.cell(method.name, work.ours, home.instance(one.fold), method.code)
+    seed = case.design.seed if one.seed is None else one.seed
+    costs = case.costs[one.costs] if case.costs else dict.fromkeys(case.system.coverings, 1)
+    offered = home.asked | case.setting.parameters | home.setting.parameters
+    offered |= {"cost": {name: float(cost) for name, cost in costs.items()}, "seed": seed, **method.options}
+    given = {name: value for name, value in offered.items() if method.takes(name)}
+    instance = home.instance(one.fold, with_keep=method.takes("keep"))
+    return case.cell(method.name, work.theirs, instance, method.code, given, seed=seed)
 
 
 def _skipped(attempt: Attempt) -> Notice:
@@ -147,44 +135,52 @@ def _skipped(attempt: Attempt) -> Notice:
     return Notice(f"our heuristics need a monotone criterion, and skip {case.keep.name}", "skipped", "keep")
 
 
-def on_folds(cases: list[Case], runner: Runner) -> list[Attempt]:
-    """Every method and the shortest reduct on the training rows of each fold.
+def on_tables(cases: list[Case], runner: Runner) -> list[Attempt]:
+    """Every method and every set, under each seed and set of costs."""
+    attempts = []
+    for case in cases:
+        for costs in range(len(case.costs) or 1):
+            for name, method in case.methods.items():
+                attempts += [Attempt(case, name, seed, costs) for seed in case.design.seeds(method)]
+            for name, claim in case.claims:
+                attempts.append(Attempt(case, name, costs=costs, selection=claim, claimed=True))
+    return answered(attempts, runner)
 
-    A method that times out in its first run has only that attempt. One that fails in any has none.
+
+def on_folds(cases: list[Case], runner: Runner) -> list[list[Attempt]]:
+    """The attempts of each method and each reference, on the training rows of each fold.
+
+    A method that times out in its first attempt makes no other. One that fails in any has none.
     """
-    cells = dict(pair for case in cases for pair in _on_folds(case))
-    firsts = {attempt[:2]: attempt for attempt in reversed(cells)}
-    tried = ask(runner, {attempt: cells[attempt] for attempt in reversed(firsts.values())})
-    going = {attempt[:2] for attempt, done in tried.items() if done.value is not None}
-    cells = {a: cell for a, cell in cells.items() if a[:2] in going or (a in tried and tried[a].late)}
-    answers = ask(runner, cells)
-    failed = {a[:2] for a in cells if a not in answers or (answers[a].value is None and not answers[a].late)}
-    return [attempt.ending(done) for attempt, done in answers.items() if attempt[:2] not in failed]
+    attempts = [one for case in cases for fold in range(case.design.folds) for one in _on_fold(case, fold)]
+    planned = grouped(attempts, lambda one: one.row)
+    firsts = answered([some[0] for some in planned.values()], runner)
+    late = {one.row: [one] for one in firsts if one.selection is None}
+    going = {one.row for one in firsts} - late.keys()
+    made = grouped(answered([one for one in attempts if one.row in going], runner), lambda one: one.row)
+    found = late | {row: some for row, some in made.items() if len(some) == len(planned[row])}
+    return [found[row] for row in planned if row in found]
 
 
-def _on_folds(case: Case) -> Iterator[tuple[Attempt, Cell]]:
-    costs = next(iter(case.costs), {})
-    for fold in range(case.design.folds):
-        rows = np.flatnonzero(case.features.folds != fold)
-        if _judges_by_rows(case):
-            yield Attempt(case, SHORTEST, fold=fold), case.cell(SHORTEST, work.first_shortest, rows=rows)
-        for method in case.methods:
-            reads_keep = method.value in ALGORITHMS or method.takes("keep")
-            if not reads_keep or _judges_by_rows(case.homes.get(method.name, case)):
-                for seed in case.design.seeds(method):
-                    yield (
-                        Attempt(case, method.name, seed, fold=fold),
-                        case.selecting(method, seed, costs, rows),
-                    )
+def _on_fold(case: Case, fold: int) -> Iterator[Attempt]:
+    yield Attempt(case, ALL, fold=fold, selection=case.system.coverings, seconds=0.0)
+    if _judges_by_rows(case):
+        yield Attempt(case, SHORTEST, fold=fold)
+    for name, method in case.methods.items():
+        reads_keep = method.ours or method.takes("keep")
+        if not reads_keep or _judges_by_rows(case.homes.get(name, case)):
+            yield from (Attempt(case, name, seed, fold=fold) for seed in case.design.seeds(method))
 
 
 def _judges_by_rows(case: Case) -> bool:
-    if case.keep.kind == "bare predicate":
-        case.fail(
-            f"{case.keep.name} cannot be kept to the training rows, so its reducts get no accuracy; "
-            "give its functions a parameter `system`, and let them judge by that"
-        )
-    return case.keep.kind != "bare predicate"
+    if case.keep.kind != "bare predicate":
+        return True
+    text = (
+        f"{case.keep.name} cannot be kept to the training rows, so its reducts get no accuracy; "
+        "give its functions a parameter `system`, and let them judge by that"
+    )
+    case.found.add(Fault(**case.where, message=text))
+    return False
 
 
 class RandomReducts(NamedTuple):
@@ -198,10 +194,9 @@ def samples(cases: list[Case], runner: Runner) -> dict[Case, RandomReducts]:
     cells, found = {}, {}
     for case in cases:
         seconds, many = max(1, round(min(SAMPLING, case.design.timeout / 3))), case.design.given["sample"]
-        cells[case,] = case.cell("sampling", work.sample, many, seconds, case.design.seed)
-    for (case,), done in ask(runner, cells).items():
+        cells[case] = case.cell("sampling", work.sample, case.instance(), many, seconds, case.design.seed)
+    for case, done in runner.map(cells).items():
         basis, reducts = done.value or (None, [])
-        found[case] = RandomReducts(
-            [*map(tuple, reducts)], "all" if len(reducts) == case.exact.reducts else basis
-        )
+        whole = len(reducts) == case.exact.reducts
+        found[case] = RandomReducts([*map(tuple, reducts)], "all" if whole else basis)
     return found

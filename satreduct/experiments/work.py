@@ -1,4 +1,4 @@
-"""What the cells work out. Each function takes an instance and the cores to use, and gives JSON."""
+"""What the cells work out. Each function takes an instance, and gives JSON."""
 
 import math
 import pickle
@@ -18,8 +18,8 @@ from satreduct.criteria.options import CriterionOptions
 from satreduct.criteria.users import Criterion
 from satreduct.errors import InputError
 from satreduct.estimation import sampling
-from satreduct.experiments.cells import Unfinished, tolerated
-from satreduct.experiments.components import loaded
+from satreduct.experiments.cells import Argument, Place, Unfinished, cores, tolerated
+from satreduct.experiments.components import Code, as_keep
 from satreduct.experiments.shared import Counted, shared
 from satreduct.model import bits
 from satreduct.model.bits import Indices
@@ -33,20 +33,25 @@ FEW = 64  # shortest reducts, among which the first is found by listing them
 
 
 @dataclass(frozen=True, eq=False)
-class Instance:
+class Instance(Argument):
     """A criterion on a system or, for cross-validation, on what its training `rows` alone make of it.
 
-    Instances of one `key` are alike. Their cuts may take `timeout` seconds.
+    Without the criterion's `code` it is the system alone. Its cuts may take `timeout` seconds.
     """
 
     whole: Source
+    code: Code | None
     options: Mapping[str, Any]
     rows: Indices | None = None
     key: str = ""
     timeout: float = math.inf
 
+    @property
+    def place(self) -> Place:
+        return self.code.place if self.code else Place.OURS
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.whole, self.options, self.rows, self.key, self.timeout)
+        return _received, (self.whole, self.code, self.options, self.rows, self.key, self.timeout)
 
     @cached_property
     def system(self) -> Source:
@@ -58,10 +63,9 @@ class Instance:
     @cached_property
     def keep(self) -> Any:
         """The criterion as `keep=` takes it, with any Python file run."""
-        keep = loaded(reference := self.options["keep"])
-        if callable(keep) and not isinstance(keep, Criterion | Definition):
-            return Criterion(keep, name=reference if isinstance(reference, str) else None)
-        return keep
+        if self.code is None:
+            return None
+        return as_keep(self.code.prepared(), self.code.value if isinstance(self.code.value, str) else None)
 
     @cached_property
     def criterion(self) -> BoundCriterion:
@@ -101,8 +105,9 @@ def _received(*fields: Any) -> Instance:
     return _latest.setdefault(instance.key, instance)
 
 
-def _question(criterion: BoundCriterion, jobs: int | None) -> Question:
-    return replace(Question.of(criterion.system, keep=criterion, jobs=jobs), criterion=criterion)
+def _question(criterion: BoundCriterion, **options: Any) -> Question:
+    made = Question.of(criterion.system, keep=criterion, jobs=cores.get(), **options)
+    return replace(made, criterion=criterion)  # with what it has learned
 
 
 def _finished(run: Run) -> Outcome:
@@ -111,20 +116,20 @@ def _finished(run: Run) -> Outcome:
     return outcome
 
 
-def count(instance: Instance, jobs: int | None) -> list[str]:
+def count(instance: Instance) -> list[tuple[int, str]]:
     """How many reducts have each size, in hexadecimal, since Python writes no very long decimals."""
-    outcome = _finished(Run(_question(instance.afresh(), jobs), "summary"))
+    outcome = _finished(Run(_question(instance.afresh()), "summary"))
     if not outcome.complete:
         raise clock.TimeUp
-    return list(map(hex, outcome.tally.sizes))
+    return [(size, hex(many)) for size, many in enumerate(outcome.tally.sizes) if many]
 
 
-def about(instance: Instance, jobs: int | None) -> dict[str, Any]:
-    """What the criterion is here, and what it makes of all coverings."""
+def about(instance: Instance) -> dict[str, Any]:
+    """The fields of `Exact` that say what the criterion is here, and what it makes of all coverings."""
     criterion = instance.criterion
-    found: dict[str, Any] = {"monotone": criterion.monotone, "relaxations": criterion.relaxations}
+    found: dict[str, Any] = {"monotone": criterion.monotone, "stated": criterion.relaxations}
     try:
-        found["extent"] = criterion.lowering.extent
+        found["preserved"], found["memberships"], found["vacuous"] = criterion.lowering.extent or [None] * 3
         found["notices"] = [(n, n.code, n.option) for n in (*criterion.notices, *criterion.caveats)]
         found["quality"] = _quality(criterion, instance.system.everything)
     except clock.TimeUp:
@@ -147,15 +152,15 @@ def _optimum(question: Question) -> Outcome:
     return outcome
 
 
-def shortest(instance: Instance, jobs: int | None) -> int | None:
+def shortest(instance: Instance) -> int | None:
     """The least size, or None if there is no reduct."""
-    best = _optimum(replace(_question(instance.afresh(), jobs), goals=("shortest",))).best
+    best = _optimum(_question(instance.afresh(), shortest=True)).best
     return None if best is None else best.bit_count()
 
 
-def first_shortest(instance: Instance, jobs: int | None) -> Names:
+def first_shortest(instance: Instance) -> Names:
     """The first of the shortest reducts in the order of the coverings, whichever the search meets first."""
-    question = _question(instance.afresh(), jobs)
+    question = _question(instance.afresh())
     try:
         bounds, c = _optimum(replace(question, goals=("shortest",))).bounds, 0
     except Unfinished:
@@ -169,18 +174,18 @@ def first_shortest(instance: Instance, jobs: int | None) -> Names:
     return instance.system.names(min(found, key=lambda one: list(bits.members(one))))
 
 
-def cheapest(costs: Mapping[str, Fraction], instance: Instance, jobs: int | None) -> str | None:
+def cheapest(instance: Instance, costs: Mapping[str, Fraction]) -> str | None:
     """The least cost, or None if there is no reduct."""
-    question = Question.of(instance.system, keep=instance.criterion, jobs=jobs, cheapest=True, cost=costs)
+    question = _question(instance.criterion, cheapest=True, cost=costs)
     unit = Fraction(sum(costs.values()), sum(question.bounds.costs) or 1)
     try:
-        best = _optimum(replace(question, criterion=instance.criterion)).best
+        best = _optimum(question).best
     except Unfinished as stop:
         raise Unfinished(None if stop.value is None else str(unit * stop.value)) from None
     return None if best is None else str(unit * question.bounds.cost(best))
 
 
-def ours(algorithm: str, instance: Instance, jobs: int | None) -> Names | None:
+def ours(instance: Instance, algorithm: str) -> Names | None:
     """None if the algorithm does not apply to the criterion."""
     try:
         return instance.system.names(select(instance.afresh(), algorithm))
@@ -188,28 +193,24 @@ def ours(algorithm: str, instance: Instance, jobs: int | None) -> Names | None:
         return None
 
 
-def calling(method: Any, instance: Instance, given: dict[str, Any]) -> partial[Any]:
-    """A user's heuristic, ready to be called. A definition that it is given has its parameters filled in."""
-    if instance.options:
-        keep, const = instance.keep, instance.options.get("const", {})
-        if isinstance(keep, Definition):
-            keep = replace(keep, declare=partial(keep.declare, **const))
+def theirs(instance: Instance, method: Any, given: dict[str, Any]) -> Names:
+    """A user's heuristic. A definition that it is given has its parameters filled in."""
+    system, keep = instance.read_only(), instance.keep
+    if isinstance(keep, Definition):
+        keep = replace(keep, declare=partial(keep.declare, **instance.options.get("const", {})))
+    if keep is not None:
         given = given | {"keep": keep}
-    return partial(loaded(method), instance.read_only(), **given)
+    answer = tolerated(lambda: listed(method(system, **given)), "a method")
+    return system.names(own_selection("it", answer, system))
 
 
-def theirs(call: partial[Any], jobs: int | None) -> Names:
-    system: Source = call.args[-1]
-    return system.names(own_selection("it", tolerated(lambda: listed(call()), "a method"), system))
-
-
-def judged(names: Names, instance: Instance, jobs: int | None) -> tuple[str, float | None]:
+def judged(instance: Instance, names: Names) -> tuple[str, float | None]:
     """The verdict and the quality."""
     selection = instance.system.selection(names)
     return judge(instance.criterion, selection).verdict, _quality(instance.criterion, selection)
 
 
-def ties(instance: Instance, jobs: int | None) -> list[tuple[int, bool]]:
+def ties(instance: Instance) -> list[tuple[int, bool]]:
     """The size of each answer of Algorithm 2, and whether it is a reduct."""
     found = greedy(instance.system, ties=True, keep=instance.criterion)
     if not found.complete:
@@ -217,16 +218,16 @@ def ties(instance: Instance, jobs: int | None) -> list[tuple[int, bool]]:
     return [(len(answer.selection), answer.verdict == "reduct") for answer in found.answers]
 
 
-def sample(many: int, seconds: int, seed: int, instance: Instance, jobs: int | None) -> tuple[str, Any]:
-    drawn = sampling.draw(_question(instance.afresh(), jobs), many, seconds, seed)
+def sample(instance: Instance, many: int, seconds: int, seed: int) -> tuple[str, Any]:
+    drawn = sampling.draw(_question(instance.afresh()), many, seconds, seed)
     if not drawn.uniform and drawn.total is None:  # These are just the first of a list.
         raise clock.TimeUp
     return "uniform" if drawn.uniform else "weighted", list(map(instance.system.names, sorted(drawn.reducts)))
 
 
-def overlap(
-    counts: tuple[int | None, int | None], other: Instance, instance: Instance, jobs: int | None
-) -> str:
+def overlap(first: Instance, second: Instance, counts: tuple[int | None, int | None]) -> str:
     """How many reducts two criteria share, in hexadecimal. Their `counts` help, if they are known."""
-    questions = (_question(one.criterion, jobs) for one in (instance, other))
-    return hex(shared(*map(Counted, questions, counts)))
+    return hex(shared(*map(Counted, (_question(first.criterion), _question(second.criterion)), counts)))
+
+
+SEARCHES = (count, shortest, first_shortest, cheapest, sample)

@@ -13,14 +13,23 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 
-import cloudpickle
-
 from satreduct import resources
 from satreduct.engines import schedule
-from satreduct.errors import naming_flags
-from satreduct.experiments.cells import Done, execute
+from satreduct.errors import by_interface, naming_flags
+from satreduct.experiments.cells import Cell, Done, execute
 
 _Process = subprocess.Popen[bytes]
+_KILLED = Done(late=True, imported=None)
+
+
+def request(cell: Cell, timeout: float, jobs: int | None) -> bytes:
+    """What a process is sent. It is empty if the cell cannot leave this one."""
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps((cell, timeout, jobs, by_interface("", "flags"))))
+    except Exception:  # A user's function may hold anything.
+        return b""
 
 
 class Workers:
@@ -32,14 +41,18 @@ class Workers:
         self._busy: set[_Process] = set()
 
     def run(self, request: bytes) -> bytes:
-        """From a pickled cell with its limits, to a pickled `Done`, or None if it cannot run here."""
+        """Gives a pickled `Done`, or a pickled None if the cell cannot run here."""
         with self._lock:
             if self._closed:
-                return pickle.dumps(Done(late=True))
+                return pickle.dumps(_KILLED)
             process = self._idle.pop() if self._idle else _start()
             self._busy.add(process)
         killed = threading.Event()
-        answer = _ask(process, request, killed)
+        try:
+            answer = _ask(process, request, killed)
+        except KeyboardInterrupt:
+            _end(process)
+            raise
         with self._lock:
             self._busy.remove(process)
             if answer is not None and not killed.is_set():
@@ -47,7 +60,7 @@ class Workers:
                 return answer
         _end(process)
         crashed = Done(failure=f"its process crashed, with status {process.returncode}")
-        return answer or pickle.dumps(Done(late=True) if killed.is_set() else crashed)
+        return answer or pickle.dumps(_KILLED if killed.is_set() else crashed)
 
     def release(self) -> None:
         """End the processes that have nothing to do."""
@@ -135,6 +148,8 @@ def _serve() -> None:
 
 
 def _answer(request: bytes, allow: Callable[[float], object]) -> bytes:
+    import cloudpickle
+
     try:
         cell, timeout, jobs, flags = pickle.loads(request)
     except Exception:  # It needs a module that cannot be imported here.
