@@ -75,7 +75,7 @@ def test_the_analyses(keep, tune):
         shortest = [names for names in expected if len(names) == len(expected[0])]
         assert list(satreduct.reducts(system, shortest=True, **question)) == shortest
         if (bound := criteria.criterion(system, **question)).monotone:
-            for c, gain in bound.lowering.gains(some := system.selection(sets[0])).items():
+            for c, gain in bound.lowering.gains(some := system.selection(sets[0]), system.everything).items():
                 assert gain == bound.loss(some & ~(1 << c)) - bound.loss(some | 1 << c), case
             assert satreduct.greedy(system, algorithm="quickreduct", **question).answers[0].reduct in expected
             best = satreduct.quality(system, system.coverings, **question)

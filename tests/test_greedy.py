@@ -151,8 +151,9 @@ def test_the_gains_of_one_pass_are_those_of_trying_each_covering(cases, tune, so
         else:
             question = source.random_question(rng, case, keep)
         bound = criterion(system, **question)
-        for selection in [0, *rng.choices(range(1 << system.width), k=3)] if bound.monotone else []:
-            for c, gain in bound.lowering.gains(selection).items():
+        selections = [0, system.everything, *rng.choices(range(1 << system.width), k=3)]
+        for selection in selections if bound.monotone else []:
+            for c, gain in bound.lowering.gains(selection, system.everything).items():
                 plain = bound.loss(selection & ~(1 << c)) - bound.loss(selection | 1 << c)
                 assert gain == (pytest.approx(plain, abs=1e-11) if keep == "entropy" else plain), case
                 judged += gain > 0

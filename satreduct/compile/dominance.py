@@ -48,9 +48,9 @@ class Dominance(Pairs):
     def has_losses(self) -> bool:
         return False
 
-    def gains(self, selection: int) -> Mapping[int, Amount]:
+    def gains(self, selection: int, coverings: int) -> Mapping[int, Amount]:
         """The quality rises by one object for each view that is restored."""
-        found = super().gains(selection)
+        found = super().gains(selection, coverings)
         if self.gain == "quality":
             return {c: Fraction(int(views), len(self.ranks)) for c, views in found.items()}
         return found

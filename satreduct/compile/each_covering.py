@@ -102,7 +102,7 @@ class HittingSets(Lowering):
     def problem(self) -> Problem:
         return _problem(self.system, self.scope, self._layers())
 
-    def gains(self, selection: int) -> Mapping[int, int]:
+    def gains(self, selection: int, coverings: int) -> Mapping[int, int]:
         return _gains(self.system, self.scope, self._layers(), selection)
 
     def _layers(self) -> list[Layer]:
@@ -128,7 +128,7 @@ class EachCovering(TableLowering):
     def clauses(self, with_facts: bool) -> Problem:
         return _problem(self.system, self.scope, self._layers(), self._witnesses if with_facts else None)
 
-    def gains(self, selection: int) -> Mapping[int, int]:
+    def gains(self, selection: int, coverings: int) -> Mapping[int, int]:
         return _gains(self.system, self.scope, self._layers(), selection)
 
     @abstractmethod

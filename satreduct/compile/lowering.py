@@ -129,10 +129,10 @@ class Lowering(ABC):
         """More is better. None leaves it at the share of objects whose view is unchanged."""
         return None
 
-    def gains(self, selection: int) -> Mapping[int, Amount]:
+    def gains(self, selection: int, coverings: int) -> Mapping[int, Amount]:
         """By how much the loss is lower with a covering than without it, beside the rest of the selection.
 
-        These are for as many coverings as one pass can judge. The others are then tried one by one.
+        These are for as many coverings as one pass can judge. The other `coverings` are tried one by one.
         """
         return {}
 

@@ -73,7 +73,7 @@ class Measure(TableLowering):
     def quality(self, selection: int) -> Amount:
         return self.quality_at(self.error(selection))
 
-    def gains(self, selection: int) -> dict[int, Amount]:
+    def gains(self, selection: int, coverings: int) -> dict[int, Amount]:
         if not isinstance(errors := self.budget.make(), Partitions):
             return {}
         before, height = self.quality(selection), len(self.decision)

@@ -133,13 +133,17 @@ class Pairs(TableLowering):
         views = self.measure(self.system.columns_of(selection))
         return int(np.count_nonzero((views != self._reference) & self.watched))
 
-    def gains(self, selection: int) -> Mapping[int, Amount]:
-        if self.scope.only_object is not None or selection == self.system.everything:
+    def gains(self, selection: int, coverings: int) -> Mapping[int, Amount]:
+        if self.scope.only_object is not None:
             return {}
+        whole = selection == self.system.everything
         if self.gaps_add_up:
-            from satreduct.compile.distances.gains import counted_gains
+            from satreduct.compile.distances.gains import counted_gains, removal_losses
 
-            return counted_gains(self.each_way, selection)
+            pairs = self.each_way
+            return removal_losses(pairs, coverings) if whole else counted_gains(pairs, selection)
+        if whole:
+            return {}
         if isinstance(errors := self._errors, SoftClauses):
             return gains.of_clauses(
                 [(errors.masks, errors.owners)], errors.penalties, errors.width, selection

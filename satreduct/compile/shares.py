@@ -50,7 +50,7 @@ class ShareViews(Pairs):
     def problem(self) -> Problem:
         return super().problem() if self.by_pairs else ShareBounds(self)
 
-    def gains(self, selection: int) -> dict[int, int]:
+    def gains(self, selection: int, coverings: int) -> dict[int, int]:
         """A block that mixes views may still have the shares of one of them, so pairs do not tell."""
         return {}
 

@@ -214,7 +214,8 @@ class BoundCriterion:
 
     def gains(self, selection: int, coverings: int) -> Gains:
         """For each of some coverings, by how much the loss is lower with it than without it."""
-        known, loss, found = self.lowering.gains(selection) if coverings else {}, cache(self.loss), Gains()
+        known = self.lowering.gains(selection, coverings) if coverings else {}
+        loss, found = cache(self.loss), Gains()
         for c in bits.members(coverings):
             clock.check()
             found[c] = known[c] if c in known else loss(selection & ~(1 << c)) - loss(selection | 1 << c)

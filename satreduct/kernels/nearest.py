@@ -14,17 +14,20 @@ from satreduct.model.bits import Bools
 Floats = NDArray[np.float64]
 Whole = NDArray[np.int64]
 
+ABOVE_ZERO = 1e-9  # for a difference of floats, whose 0 is not sure
+
 
 def nearest(
-    ours: Floats, theirs: Floats, held: int, wanted: Bools, limits: Whole, power: int, largest: bool
+    ours: Floats, theirs: Floats, held: int, kept: int, wanted: Bools, limits: Whole, power: int
 ) -> Bools:
     """The `wanted` pairs (x, y) that are within 1 of x's least distance, and no farther than its limit.
 
-    That is under the first `held` columns, or under those with any one more. Of several at a distance of 0,
-    one is enough. `ours[column, x]` and `theirs[column, y]` are places, and NaN is near every place.
+    That is under the first `held` columns, or once any one after the first `kept` is added or left out. Of
+    several at a distance of 0, one is enough. `ours[column, x]` and `theirs[column, y]` are places, and NaN
+    is near every place. A `power` of 0 stands for the largest gap, from which none can be left out.
     """
     found, buffers = np.zeros(wanted.shape, bool), np.empty((2, wanted.shape[1] + 1))
-    _search(ours, theirs, held, wanted, limits, power, largest, buffers, buffers.view(np.int64), found)
+    _search(ours, theirs, held, kept, wanted, limits, power, buffers, buffers.view(np.int64), found)
     return found
 
 
@@ -33,36 +36,48 @@ def _search(
     ours: Annotated[Floats, Array(2)],
     theirs: Annotated[Floats, Array(2)],
     held: int,
+    kept: int,
     wanted: Annotated[Bools, Array(2)],
     limits: Whole,
     power: int,
-    largest: bool,
     distances: Annotated[Floats, Array(2)],
     as_whole: Annotated[Whole, Array(2)],
     found: Annotated[Bools, Array(2)],
 ) -> None:
-    """Row 0 of the `distances` is for the held columns, and row 1 for one more."""
+    """Row 0 of the `distances` is for the held columns, and row 1 for one more or one less."""
     for x in range(len(wanted)):
+        base, changed, cap = distances[0], distances[1], limits[x] + 2.0
         for y in range(wanted.shape[1]):
-            distances[0, y] = 0.0 if wanted[x, y] else np.inf
+            base[y] = 0.0 if wanted[x, y] else np.inf
         for column in range(held):
-            _hold(distances[0], ours[column, x], theirs[column], power, largest)
-        if not _mark(distances[0], as_whole[0], limits[x], found[x]):
+            _add(base, ours[column, x], theirs[column], power, cap)
+        if not _mark(base, as_whole[0], limits[x], found[x]) and kept == held:
             continue
-        for column in range(held, len(ours)):
-            for y in range(wanted.shape[1]):
-                distances[1, y] = distances[0, y]
-            _hold(distances[1], ours[column, x], theirs[column], power, largest)
-            _mark(distances[1], as_whole[1], limits[x], found[x])
+        for column in range(kept, len(ours)):
+            place, places = ours[column, x], theirs[column]
+            if column < held:
+                for y in range(len(places)):
+                    changed[y] = max(base[y] - _term(places[y] - place, power, cap), ABOVE_ZERO)
+            else:
+                for y in range(len(places)):
+                    changed[y] = base[y]
+                _add(changed, place, places, power, cap)
+            _mark(changed, as_whole[1], limits[x], found[x])
 
 
 @helper
-def _hold(distances: Floats, place: float, places: Floats, power: int, largest: bool) -> None:
+def _add(distances: Floats, place: float, places: Floats, power: int, cap: float) -> None:
     for y in range(len(places)):
-        gap = abs(places[y] - place)
-        gap = gap if gap > 0 else 0.0
-        term = gap * gap if power == 2 else gap
-        distances[y] = max(distances[y], term) if largest else distances[y] + term
+        term = _term(places[y] - place, power, cap)
+        distances[y] = distances[y] + term if power else max(distances[y], term)
+
+
+@helper
+def _term(difference: float, power: int, cap: float) -> float:
+    """The cap keeps a sum so small that a term can be taken from it again."""
+    term = difference * difference if power == 2 else abs(difference)
+    term = term if term > 0 else 0.0
+    return term if term < cap else cap
 
 
 @helper

@@ -100,17 +100,20 @@ def _apart_by_rows(columns: Sequence[Column], xs: Indices, ys: Indices) -> Packe
     return found
 
 
-def blocks(columns: Sequence[Column], xs: Indices, ys: Indices) -> Iterator[tuple[Indices, Indices]]:
+def blocks(
+    columns: Sequence[Column], xs: Indices, ys: Indices, rows: int = 1
+) -> Iterator[tuple[Indices, Indices]]:
     """Split xs into small blocks, each with the ys that may be near it in either direction.
 
     This walks a k-d tree over xs without storing it: each split on a column also narrows ys by that column.
+    A block of so many `rows` is not split, however many its ys.
     """
     stack = [(xs, ys, 0, 0)]
     while stack:
         clock.check()
         xs, ys, turn, unsplit = stack.pop()
-        if len(xs) * len(ys) <= tuning.active.pair_block or unsplit == len(columns):
-            step = max(1, tuning.active.pair_block // max(1, len(ys)))
+        step = max(rows, tuning.active.pair_block // max(1, len(ys)))
+        if len(xs) <= step or unsplit == len(columns):
             for start in range(0, len(xs), step):
                 clock.check()
                 yield xs[start : start + step], ys
@@ -175,13 +178,26 @@ def _moments(system: System, numbers: Sequence[int]) -> tuple[Indices, Sums]:
 def certain(system: System, numbers: Sequence[int]) -> Bools:
     """Whether N(x) lies within the class of x, for each object."""
     columns = [system.columns[number] for number in numbers]
-    short = len(system.objects) ** 2 * len(system.columns) <= tuning.active.kept_bits
-    if short and len(columns) > 1 and not system.gap and not all(column.partition for column in columns):
-        return np.asarray(~_strangers(system, columns).any(axis=1))
+    if len(columns) > 1 and not system.gap and not all(column.partition for column in columns):
+        if len(system.objects) ** 2 * len(system.columns) <= tuning.active.kept_bits:
+            return np.asarray(~_strangers(system, columns).any(axis=1))
+        return _without_strangers(system, columns)
     places, sums = _moments(system, numbers)
     many, linear, square = sums.T
     mean = np.rint(linear / np.maximum(many, 1))
     return np.asarray((linear == mean * many) & (square == mean * linear))[places]
+
+
+def _without_strangers(system: System, columns: Sequence[Column]) -> Bools:
+    """One object stands for those of equal cells and class, and only pairs of two classes are measured."""
+    decision = system.decision
+    assert decision is not None
+    keys = cells(columns, len(decision))[0] * len(system.classes) + decision
+    _, standing, places = np.unique(keys, return_index=True, return_inverse=True)
+    found = np.ones(len(decision), bool)
+    for xs, ys in blocks(columns, standing, standing):
+        found[xs] = ~near(columns, xs, ys, system.metric, decision[xs, None] != decision[ys]).any(axis=1)
+    return np.asarray(found[standing[places]])
 
 
 def _strangers(system: System, columns: Sequence[Column]) -> Bools:

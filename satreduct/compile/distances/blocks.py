@@ -20,6 +20,7 @@ Weights = NDArray[np.int32]
 
 STREAMED = 1 << 23  # terms in one block
 CACHED = 1 << 15  # terms that are worked out together, so that they stay in the processor's cache
+COMPILED_ROWS = 128  # objects in one compiled pass, which has to gather the places of their others first
 FAR = (1 << 29) - 1  # no weight is greater, and so three more can be added to it
 
 
@@ -167,44 +168,48 @@ class PairBlocks:
         return self._blocks([], self._wanted_of)
 
     def nearest(
-        self, numbers: list[int], levels: Weights, further: Sequence[int] = ()
+        self, numbers: list[int], levels: Weights, changes: Sequence[int] = ()
     ) -> Iterator[PairBlock]:
         """Blocks with at least a nearest pair of each x, unless that is past its level.
 
-        That is under these columns, and under these with any one `further` column. Each x is in one block.
+        That is under these columns, and after any one of the `changes`: columns that are all to be added, or
+        all to be left out of a sum. Each x is in one block.
         """
-        columns = [self.gaps.columns[number] for number in numbers]
+        gaps, kept = self.gaps, sorted(set(numbers) - set(changes))
+        columns = [gaps.columns[number] for number in kept]
 
         def within_one(xs: Indices, ys: Indices) -> Bools:
-            return neighbourhoods.near(columns, xs, ys, self.gaps.metric, among=self._wanted_of(xs, ys))
+            return neighbourhoods.near(columns, xs, ys, gaps.metric, among=self._wanted_of(xs, ys))
 
-        if self.whole is not None or not jit.available() or not self.rounding.in_floats([*numbers, *further]):
+        if not self.compiled([*kept, *changes]):
             return self._blocks(columns, within_one)
         from satreduct.kernels.nearest import nearest
 
-        places, gaps = self.rounding.places[[*numbers, *further]], self.gaps
+        places, power = self.rounding.places[[*kept, *changes]], 0 if gaps.largest else gaps.power
 
         def least(xs: Indices, ys: Indices) -> Bools:
             clock.spend(5e-5 + (5e-10 + 1e-10 * len(places)) * len(xs) * len(ys))
             ours, theirs, limits = places.take(xs, axis=1), places.take(ys, axis=1), levels[xs] + np.int64(1)
-            return nearest(
-                ours, theirs, len(numbers), self._wanted_of(xs, ys), limits, gaps.power, gaps.largest
-            )
+            return nearest(ours, theirs, len(numbers), len(kept), self._wanted_of(xs, ys), limits, power)
 
-        return self._blocks(columns, least)
+        return self._blocks(columns, least, COMPILED_ROWS)
+
+    def compiled(self, numbers: list[int]) -> bool:
+        """Whether a compiled pass finds the nearest pairs under these columns."""
+        return self.whole is None and jit.available() and self.rounding.in_floats(numbers)
 
     def _wanted_of(self, xs: Indices, ys: Indices) -> Bools:
         return self._wanted(xs[:, None], ys)
 
     def _blocks(
-        self, columns: list[Column], choose: Callable[[Indices, Indices], Bools]
+        self, columns: list[Column], choose: Callable[[Indices, Indices], Bools], rows: int = 1
     ) -> Iterator[PairBlock]:
         """The chosen pairs of those near in each column. The first blocks are short, to fail soon."""
         if self.whole is not None:
             yield self.whole
             return
         held, size, longest = list[Indices](), 1, STREAMED // len(self.gaps.columns)
-        for xs, ys in neighbourhoods.blocks(columns, self.subjects, self.others):
+        for xs, ys in neighbourhoods.blocks(columns, self.subjects, self.others, rows):
             held.append(_chosen(xs, ys, choose(xs, ys)))
             if sum(pairs.shape[1] for pairs in held) >= size:
                 yield from self._weighed(np.hstack(held))

@@ -10,7 +10,7 @@ import numpy as np
 from satreduct.asp.facts import LogicProgram
 from satreduct.asp.gap_facts import GapFacts
 from satreduct.compile.distances.blocks import PairBlocks
-from satreduct.compile.distances.gains import graded_gains
+from satreduct.compile.distances.gains import graded_gains, removal_losses
 from satreduct.compile.distances.problems import ReachingColumns, SummedGaps, pairs_of, subjects
 from satreduct.compile.distances.separation import Separation
 from satreduct.compile.lowering import TableLowering, distinctly
@@ -66,7 +66,8 @@ class FuzzyRough(TableLowering):
         rows = Rows(system, by_class=True)
         xs, penalties = subjects(rows, self.scope, self.scope.objects(height))
         pairs = pairs_of(system, xs, rows.objects, self._wanted)
-        return Separation(system, pairs, np.full(height, pairs.gaps.unit, pairs.gaps.whole), penalties)
+        targets = np.full(height, pairs.gaps.unit, pairs.gaps.whole)
+        return Separation(system, pairs, targets, penalties, graded=True)
 
     def _views(self, selection: int) -> Numerators:
         """Those of the objects that are watched, in the unit of the gaps."""
@@ -83,9 +84,13 @@ class FuzzyRough(TableLowering):
 
     def quality(self, selection: int) -> Fraction:
         """The dependency degree: the mean of the views."""
-        return self._dependency(self._sum(self._views(selection)))
+        views = self._reference if selection == self.system.everything else self._views(selection)
+        return self._dependency(self._sum(views))
 
-    def gains(self, selection: int) -> dict[int, Fraction]:
+    def gains(self, selection: int, coverings: int) -> dict[int, Fraction]:
+        if selection == self.system.everything:
+            losses = removal_losses(self._from_one, coverings)
+            return {c: self._dependency(loss) for c, loss in losses.items()}
         most = self._dependency(self._sum(self._from_one.targets))
         return graded_gains(self._from_one, selection, most - self.quality(selection))
 
@@ -106,7 +111,7 @@ class FuzzyRough(TableLowering):
             wanted = partial(_from_the_greater, self.decision, ranks)
             pairs = PairBlocks(pairs.rounding, pairs.subjects, pairs.others, wanted)
         separation = Separation(
-            self.system, pairs, self._reference, self._from_one.penalties, budget, graded=True
+            self.system, pairs, self._reference, self._from_one.penalties, budget, graded=budget > 0
         )
         kind = ReachingColumns if pairs.gaps.largest and not budget else SummedGaps
         return kind(self.system, self.scope, separation, self._spell)

@@ -3,6 +3,7 @@
 Only coverings of one column are judged here.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -50,6 +51,27 @@ def _additions(separation: Separation, selection: int, candidates: dict[int, int
             clock.spend(5e-5 + 4e-9 * weights.size)
             left = np.minimum(needs, levels - weights) if separation.gaps.largest else needs - weights
             yield _Additions(block, places, numbers, left)
+
+
+def removal_losses(separation: Separation, coverings: int) -> dict[int, int]:
+    """On a tall table, how much more is lost without each of some coverings than with all.
+
+    They are judged in two halves, so that the columns of the other half still narrow the pairs.
+    """
+    system, found = separation.system, Counter[int]()
+    held = system.columns_of(system.everything)
+    if separation.gaps.largest or not separation.pairs.compiled(held):
+        return {}
+    holders = Counter(number for group in system.groups for number in group)
+    groups = ((c, system.groups[c]) for c in bits.members(coverings))
+    alone = [(c, group[0]) for c, group in groups if len(group) == 1 and holders[group[0]] == 1]
+    for half in filter(None, (dict(alone[::2]), dict(alone[1::2]))):
+        found.update(dict.fromkeys(half, 0))
+        for block in separation.pairs.nearest(held, separation.levels, [*half.values()]):
+            near = separation.within(block)
+            before = near.loss(system.everything)
+            found.update({c: near.loss(system.everything & ~(1 << c)) - before for c in half})
+    return found
 
 
 def counted_gains(separation: Separation, selection: int) -> dict[int, int]:

@@ -65,7 +65,8 @@ class Separated(Problem):
         self.separation, self.spell = separation, spell
 
     def preserves(self, selection: int) -> bool:
-        return self.separation.preserves(selection)
+        """All coverings set the targets, so they need no pass over the pairs."""
+        return selection == self.system.everything or self.separation.preserves(selection)
 
     @cached_property
     def _holders(self) -> list[int]:

@@ -46,7 +46,7 @@ class Separation:
     ) -> None:
         self.system, self.pairs, self.gaps = system, pairs, pairs.gaps
         self.targets, self.penalties = targets, penalties
-        self.budget, self.graded = budget, graded and budget > 0
+        self.budget, self.graded = budget, graded
         self._only: PairBlock | None = None
 
     def within(self, block: PairBlock) -> "Separation":
