@@ -139,9 +139,9 @@ def test_refusals_give_their_reason():
         satreduct.reducts(satreduct.example("wdbc"), keep="positive-region", engine="direct")
 
 
-@pytest.mark.parametrize("width", [14, 100, 200])
-def test_minimal_clauses(width, tune):
-    tune(subset_table=64)
+@pytest.mark.parametrize(("width", "table"), [(14, 64), (100, 64), (200, 64), (200, 256)])
+def test_minimal_clauses(width, table, tune):
+    tune(subset_table=table)
     rng = random.Random(width)
     seeds = [bits.mask(rng.sample(range(width), rng.randint(5, 7))) for _ in range(400)]
     family = [rng.choice(seeds) | rng.getrandbits(width) & rng.getrandbits(width) for _ in range(1500)]

@@ -152,10 +152,12 @@ class Subsets:
 
     def _confirmed(self, queries: Packed, found: Packed) -> Packed:
         """Few pairs of a query and a set are left, so they are compared outright."""
-        matrix = bits.unpack(found, len(self.sets))
-        rows, places = np.nonzero(matrix)
-        matrix[rows, places] = ~_any(self.sets[places] & ~queries[rows])
-        return bits.pack(matrix)
+        rows, words = np.nonzero(found)
+        matrix = bits.unpack(found[rows, words, None], 64)
+        entries, places = np.nonzero(matrix)
+        matrix[entries, places] = ~_any(self.sets[64 * words[entries] + places] & ~queries[rows[entries]])
+        found[rows, words] = bits.pack(matrix)[:, 0]
+        return found
 
     def any_within(self, queries: Packed) -> Bools:
         found = np.empty(len(queries), bool)
