@@ -224,13 +224,12 @@ def test_odd_column_types():
         load(pl.DataFrame({"day": [10**7]}).cast(pl.Date))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="pipes cannot be awaited")
-def test_a_deadline_ends_the_wait_for_a_pipe():
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no alarm")
+def test_a_timeout_ends_the_wait_for_a_pipe(command):
     reader, writer = os.pipe()
     with open(reader, "rb") as source, open(writer, "wb", buffering=0) as sink:
         sink.write(TEXT)
-        with pytest.raises(clock.TimeUp), clock.until(clock.after(0.05)):
-            load(source)
+        assert command("reducts", "-", "--timeout", "0.1", stdin=source).returncode == 3
 
 
 def test_a_key_that_some_records_lack():

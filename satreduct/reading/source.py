@@ -1,12 +1,11 @@
 """The bytes of a path or a stream, unpacked, within the limits on size and time."""
 
 import io
-import math
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 from typing import IO, Any
@@ -80,7 +79,8 @@ def raw(source: Any) -> bytes:
 def _drain(file: IO[Any]) -> bytes:
     """Read a stream of unknown length, up to the limit."""
     data = io.BytesIO()  # Unlike a bytearray, it hands its bytes over without a copy.
-    while chunk := _chunk(file):
+    while chunk := file.read(1 << 20):
+        clock.check()
         data.write(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
         limits.check(data.tell(), limits.BYTES, "bytes")
     return data.getvalue()
@@ -115,19 +115,6 @@ def _measure(file: IO[bytes]) -> None:
         except InputError as error:
             raise InputError(f"{error}; if that misjudges what the file holds, unpack it first") from None
         chunk = file.read(1 << 20)
-
-
-def _chunk(file: IO[Any]) -> bytes | str:
-    """What a stream has next. A pipe is awaited only until the deadline, except on Windows."""
-    clock.check()
-    if clock.left() == math.inf or not isinstance(file, io.BufferedReader):
-        return file.read(1 << 20)  # type: ignore[no-any-return]
-    import select
-
-    with suppress(OSError):
-        while not select.select([file], [], [], min(clock.left(), 1))[0]:
-            clock.check()
-    return file.read1(1 << 20)
 
 
 def _unzipped(data: bytes, name: str) -> tuple[bytes, str]:
