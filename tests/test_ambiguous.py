@@ -167,3 +167,28 @@ def test_flags_under_names_are_read_by_name(kind):
     clauses = satreduct.load(pandas.DataFrame(CLAUSES, columns=list("abcd")), format="matrix")
     flags = kind({"d": False, "c": True, "b": False, "a": True})
     assert satreduct.verify(clauses, [flags]).sets[0].set == ("a", "c")
+
+
+@pytest.mark.parametrize("cells", ['"1,200"|800|"3,400"', "1.5|#DIV/0!|0.75", "1.5 g|2 g|3 g", "1.5|inf|2"])
+def test_no_definition_gets_codes_for_measurements(cells):
+    text = "a,d\n" + "".join(f"{cell},y\n" for cell in cells.split("|"))
+    with pytest.raises(InputError, match=r"line \d, column 'a'"):
+        read(text).to_numpy()
+    assert sorted(read(text, nominal="a").to_numpy()[:, 0]) == [0, 1, 2]
+
+
+def test_a_few_whole_numbers_beside_a_word_are_labels():
+    assert read("doors,d\n2,y\n3,n\n4,y\n5more,n\n").to_numpy()[:, 0].tolist() == [0, 1, 2, 3]
+
+
+def test_a_column_headed_class_that_is_not_the_last():
+    text = "Class,a,b\np,u,v\nq,u,w\np,v,v\n"
+    [notice] = read(text).notices
+    assert notice.code == "likelier-decision" and "--decision Class" in notice
+    assert not read(text, decision="b").notices and not read(text.replace(",b", ",target")).notices
+
+
+@pytest.mark.parametrize("form", ["json", "arff", "isf", "hypergraph"])
+def test_an_empty_file_is_called_so(form):
+    with pytest.raises(InputError, match="the file is empty"):
+        read("\n", format=form)

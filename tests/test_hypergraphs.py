@@ -32,7 +32,7 @@ def test_a_wide_hypergraph():
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("1 2\n3 -4", "line 2: '-4'"), ("1" * 19, "up to 18 digits"), ("\n", "no clauses")]
+    ("text", "message"), [("1 2\n3 -4", "line 2: '-4'"), ("1" * 19, "up to 18 digits"), ("#\n", "no clauses")]
 )
 def test_bad_hypergraphs(text, message):
     with pytest.raises(InputError, match=message):

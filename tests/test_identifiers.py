@@ -27,6 +27,9 @@ SHUFFLED = np.random.default_rng(0).permutation(24)
         ("row", ROWS + 1000, True),
         ("U", ["x1", "x2", "x3", "x4"], True),
         ("U", [1, 2, 3, 4], True),
+        ("Patient", [f"p{k}" for k in range(1, 7)], True),
+        ("grade", ["g2", "g1", "g3", "g5", "g4"], False),
+        ("grade", ["g1", "g2", "g3", "g4"], False),
         ("GlobalID", [f"{{6F96-{k:04X}}}" for k in SHUFFLED[:6]], True),
         ("limit", ROWS * 500 + 1000, False),
         ("limit", ROWS[::-1] * 500, False),
@@ -51,6 +54,19 @@ def test_what_an_identifier_is(name, cells, identifies):
     with warnings.catch_warnings(action="ignore"):
         notices = ReductSelector().fit(X, y).notices_
     assert any(notice.code == "identifier-left-out" for notice in notices) == identifies
+
+
+def test_pawlaks_patients():
+    text = """Patient,Headache,Muscle-pain,Temperature,Flu
+        p1,no,yes,high,yes
+        p2,yes,no,high,yes
+        p3,yes,yes,very high,yes
+        p4,no,yes,normal,no
+        p5,yes,no,high,no
+        p6,no,yes,very high,yes"""
+    found = satreduct.reducts(system := read(text), keep="positive-region")
+    assert list(found) == [("Headache", "Temperature"), ("Muscle-pain", "Temperature")]
+    assert system.objects[4] == "p5"
 
 
 def test_fractions_are_no_names():

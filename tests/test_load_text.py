@@ -157,7 +157,7 @@ def test_a_missing_header(name, tmp_path):
         read(write(rows[1:]))
     (path := tmp_path / "table.DATA").write_text(write(rows[1:]))
     system = load(path, decision=-1)
-    assert system.coverings[:2] == ("1", "2") and len(system.objects) == len(rows) - 1
+    assert system.decision_name == str(len(rows[0])) and len(system.objects) == len(rows) - 1
     assert meaning(system) == meaning(read(write(rows[1:]), header=False))
     path.write_text(write(rows))
     with pytest.raises(InputError, match=r"looks like column names.*header=True"):
@@ -203,7 +203,7 @@ BODY = "1,2,y\n3,4,n\n5,6,y\n7,8,n\n"
         ("a,b,class\n0.5,2,3,y\n0.7,2,3,n\n", "line 2 has 4 cells"),
         ("a:b:class\n1:2:y\n", "--delimiter"),
         ("a,b,class\n1,2,?\n", "no row has a value"),
-        ("a,b,class\ncm,kg,\n" + BODY, "line 2 is unlike.*'cm, kg, '.*--skip-rows 2"),
+        ("a,b,class\ncm,kg,\n" + BODY, "line 2 is unlike.*'cm, kg'.*--skip-rows 2"),
         ("a,b,class\ncm,text,label\n1,u,y\n2,u,n\n3,v,y\n4,v,n\n", "line 2 is unlike"),
         ("a,b,class\nu,1,y\nu,2,n\nv,3,y\nv,4,n\nMean,2.5,y\n", "line 6 starts with 'Mean'"),
         ("1,2,3,y\n2,2,1,n\n1,3,3,y\n", "looks like data"),

@@ -1,5 +1,6 @@
 """What the codes of a column stand for: texts, exact numbers, intervals, and their order."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -173,6 +174,11 @@ class Domain:
     def fractional(self) -> bool:
         """Whether these are numbers, and not all whole."""
         return self.numbers is not None and bool((self.numbers.floats % 1).any())
+
+    @property
+    def looks_measured(self) -> bool:
+        """Whether the texts are more than a few whole numbers beside a word, such as 2, 3 and 5more."""
+        return len(self.texts) > 10 or any(re.search(r"[0-9][.,][0-9]", text) for text in self.texts)
 
     def ranks(self) -> Indices | None:
         """Each code's rank, from 0 and higher is better. The missing cell has -1."""

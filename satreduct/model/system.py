@@ -120,10 +120,12 @@ class System(Source):
         """The cells as read-only floats, objects by columns, without the decision.
 
         A number is itself, and a missing cell is NaN. A label, a set or a bin is its code from 0, and the
-        codes follow their order if they have one.
+        codes follow their order if they have one. Measurements that were not read as numbers are refused.
         """
         found = np.empty((len(self.objects), len(self.columns)))
         for number, column in enumerate(self.columns):
+            if column.domain.not_numbers and column.domain.looks_measured:
+                raise InputError(column.domain.not_numbers)
             found[:, number] = column.floats
         found.setflags(write=False)
         return found

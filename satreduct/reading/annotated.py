@@ -52,7 +52,7 @@ def _words(cell: str) -> list[str]:
 
 def declare(table: Table, annotations: list[list[str]], kept: Sequence[int]) -> None:
     """Apply the rows that `rows` found, or else the names' prefixes, to the columns that were `kept`."""
-    given = (annotations[0], annotations[-1]) if len(annotations) > 1 else (*annotations, [], [])[:2]
+    given = annotations[0] if annotations else [], annotations[-1] if len(annotations) > 1 else []
     types, flags = ([row[c] if c < len(row) else "" for c in kept] for row in given)
     if len(annotations) == 1 and _is_rosetta(types):
         table.markers = ("Undefined", "undefined")

@@ -16,7 +16,7 @@ from satreduct.reading import cuts, findings, limits
 from satreduct.reading.coding import Coder, Field
 from satreduct.reading.decimals import in_bulk, shows_decimal_commas
 from satreduct.reading.groups import Coverings, Decision, named_groups, not_in_use
-from satreduct.reading.identifiers import mostly_distinct
+from satreduct.reading.identifiers import DECISION_HEADERS, mostly_distinct
 from satreduct.reading.measures import Measures
 from satreduct.reading.options import LoadOptions, locate, several
 from satreduct.reading.recoding import respelled
@@ -70,6 +70,8 @@ def build(table: Table, options: LoadOptions, apart: Table | None = None) -> Sys
     remarks = _remarks(table, names, roles, dropped, columns, options)
     remarks += _radii(measures, names, roles.used, columns)
     notices = [*table.notices, *findings.notices(coder.findings), *_doubts(decision, uncut)]
+    if roles.how == LAST:
+        notices += _likelier_decision(name, columns)
     if options.get("neighbourhood") not in (None, "n1") and not any(c.domain.members for c in columns):
         text = f"{option('neighbourhood')} changes nothing here, since no column holds sets"
         notices.append(Notice(text, "unused-neighbourhood", "neighbourhood"))
@@ -203,6 +205,17 @@ def _doubts(decision: Decision | None, uncut: list[Column]) -> list[Notice]:
     return []
 
 
+def _likelier_decision(last: str, columns: list[Column]) -> list[Notice]:
+    headed = [column.name for column in columns if column.name.casefold() in DECISION_HEADERS]
+    if not headed or last.casefold() in DECISION_HEADERS:
+        return []
+    text = (
+        f"the last column, {quoted(last)}, is taken for the decision, and not {quoted(headed[0])}; "
+        f"pass {option('decision', headed[0])} if that is wrong"
+    )
+    return [Notice(text, "likelier-decision", "decision")]
+
+
 def _remarks(
     table: Table, names: list[str], roles: Roles, dropped: int, columns: list[Column], options: LoadOptions
 ) -> list[str]:
@@ -213,7 +226,7 @@ def _remarks(
 
     remarks = [] if roles.id is None else [f"objects named by {named(roles.id)}"]
     if others := [named(column) for column in roles.indexes if column != roles.id]:
-        remarks.append(f"{some(others)} left out as an index ({option('no_id', True)} keeps it)")
+        remarks.append(f"{some(others)} left out as an identifier ({option('no_id', True)} keeps it)")
     if dropped:
         remarks.append(f"{counted(dropped, 'row')} with missing cells left out ({option('missing', 'drop')})")
     if missing := sum(int(np.count_nonzero(c.codes == c.missing)) for c in columns if c.missing is not None):

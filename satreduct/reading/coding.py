@@ -187,11 +187,10 @@ class Coder:
     def _numbers(self, given: Field, values: Values, asking: str | None) -> tuple[Values, Numbers | None]:
         """The column in rising order with its numbers, if it holds nothing else. An option is `asking`."""
         found, mark = decimals.readings(values.texts), given.notation.decimal
-        if self.options.get("decimal") or not found:
-            pass
-        elif len(found) == 1:
+        guessing = not self.options.get("decimal")
+        if guessing and len(found) == 1:
             (mark,) = found
-        elif found["."] != found[","]:  # only marks followed by three digits: 1,234 or 1.234
+        elif guessing and found.get(".") != found.get(","):  # marks before three digits: 1,234 or 1.234
             unsure = [value for value, text in enumerate(found["."]) if text != found[","][value]]
             if ("," in values.texts[unsure[0]]) != (mark == ","):
                 given.refuse(

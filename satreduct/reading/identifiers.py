@@ -1,7 +1,9 @@
 """What an identifier is: a column that tells the objects apart, and says nothing about them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from string import digits
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from satreduct.reading import decimals
 
 HEADERS = {"id", "name", "object", "u/a", "unnamed: 0", "index", "level_0", "...1", "rownames", "_row"}
 """The last six are what pandas and R call the labels of the rows."""
+DECISION_HEADERS = {"class", "decision", "label", "target"}
 _ID_WORD = re.compile(r"(?i:(.*[\W_])?(id|[gu]?uid|identifier|serial)([\W_].*)?|name)|.*[a-z]I[dD]")
 _MANY = 10  # values, for cells alone to show an identifier
 _SAMPLE = 1000  # texts in which units are looked for
@@ -28,7 +31,9 @@ def is_identifier(column: Column) -> bool:
     if domain.fractional or any(len(members) > 1 for members in domain.members or ()):
         return False
     values, cells = len(domain.texts), len(column.known)
-    if counts_rows(column) or (values >= max(_MANY, 0.95 * cells) and _holds_words(column)):
+    if counts_rows(column) or _numbers_objects(column):
+        return True
+    if values >= max(_MANY, 0.95 * cells) and _holds_words(column):
         return True
     varied = mostly_distinct(column) and (values == cells or values > 2)
     if _ID_WORD.fullmatch(column.name):  # A patient may have many rows.
@@ -48,6 +53,19 @@ def counts_rows(column: Column) -> bool:
     if not numbers or len(numbers) < (5 if numbers.floats[0] in (0, 1) else _MANY):
         return False
     return _steps_by_one(column)
+
+
+def _numbers_objects(column: Column) -> bool:
+    """Whether five or more texts run p1, p2, p3, as in a paper. `_MANY` need only be distinct."""
+    if not 5 <= len(column.codes) <= _MANY:
+        return False
+    return are_numbered([column.texts[code] for code in column.codes])
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether names run 0, 1, 2 or x1, x2, x3."""
+    stem = names[0].rstrip(digits)
+    return any(list(names) == [f"{stem}{start + k}" for k in range(len(names))] for start in (0, 1))
 
 
 def _steps_by_one(column: Column) -> bool:

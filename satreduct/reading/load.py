@@ -54,7 +54,7 @@ def load(source: Any, **options: Unpack[LoadOptions]) -> System | Hypergraph:
     no_decision: use every column as a covering, a marked decision too.
     unmarked: if no decision is named or marked, take "none" (the default) or the "last" column, or "refuse".
     id, ignore: the column that names the objects, and columns to leave out.
-    no_id: no column names the objects or counts as an index.
+    no_id: no column names the objects or counts as an identifier.
     nominal: columns whose values are exact labels.
     order: {"price": "down", "size": ["small", "large"]} says what is better, for dominance.
     radius: 0.2, "10%" or "1sd" for every column of numbers, {"s": 0.2} for some, or ["10%", "s=0.2"].
@@ -191,6 +191,8 @@ def _from_bytes(data: bytes, extension: str, options: LoadOptions) -> Read:
         return _binary_table(data, form if form in _BINARY else binary, options)
     refuse(options, ["sheet"], "a file that is not a workbook")
     data, notices = text.decode(data, options.get("encoding"))
+    if not data or data.isspace():
+        raise InputError("the file is empty")
     if lines := skipped(options):
         data = text.without_lines(data, lines)
     form = _SYNONYMS.get(form, form) if form else _format(data, extension)

@@ -12,10 +12,8 @@ from satreduct.reading import decimals, recoding
 from satreduct.reading.table import Cells
 
 
-def settle(name: str, domain: Domain, order: str | Sequence[str] | None) -> str | Indices | None:
-    """The domain's order, given a direction, a list of values or nothing. Numbers are `up` by default."""
-    if order is None:
-        return "up" if domain.numbers else None
+def settle(name: str, domain: Domain, order: str | Sequence[str]) -> str | Indices | None:
+    """The domain's order, given a direction or a list of values."""
     if order == "none":
         return None
     if not isinstance(order, str):

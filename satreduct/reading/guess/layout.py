@@ -85,7 +85,8 @@ def _top(rows: Rows, headed: bool) -> int:
     for top, row in enumerate(rows):
         filled, below = _filled(row), [other for other in rows[top + 1 :] if any(other)]
         counts = len(row) < usual and _COUNTS.fullmatch(" ".join(row)) and not likeness.is_counting(row)
-        if not filled or counts or (is_remark(row) and len(row) != usual) or row[0] == "%" != row[-1]:
+        comment = (is_remark(row) and len(row) != usual) or (row[0] == "%" and row[-1] != "%")
+        if not filled or counts or comment:
             continue
         if not headed:  # a row of data may have many blanks, so only its length tells
             if len(row) == usual or filled > 2 or (filled == 2 and may_be_data(row, below)):
@@ -118,7 +119,7 @@ def _skip(options: LoadOptions, lines: Iterable[int]) -> str:
 
 
 def _shown(row: Row) -> str:
-    return quoted(", ".join(row[:8]))
+    return quoted(", ".join([cell for cell in row if cell][:8]))
 
 
 def _repeats(row: Row) -> bool:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from satreduct.reading import spelling
 from satreduct.reading.decimals import all_numbers, is_number, readings
-from satreduct.reading.identifiers import HEADERS
+from satreduct.reading.identifiers import DECISION_HEADERS, HEADERS, are_numbered
 from satreduct.reading.table import MISSING
 
 Row = Sequence[str]
 
 _SAMPLE = 200  # columns that are compared, half at each end
 _HANDFUL = 8  # fewer rows do not show the range of a column
-_HEADER_WORDS = {*HEADERS, "class", "decision", "label", "target"}
+_HEADER_WORDS = HEADERS | DECISION_HEADERS
 _YEAR = re.compile(r"(1[89]|20)[0-9]{2}")
 _BOUND = re.compile(r"[<>≤≥]|[0-9]+[^/]")  # values such as <5 and 5more
 
@@ -78,10 +78,8 @@ def is_worded(row: Row) -> bool:
 
 def is_counting(named: list[str]) -> bool:
     """Whether names run 0, 1, 2, or a, b, c, or x1, x2, x3."""
-    stem = named[0].rstrip(digits) if named else ""
-    counts = ([f"{stem}{start + k}" for k in range(len(named))] for start in (0, 1))
     letters = [cell.lower() for cell in named] == list(ascii_lowercase[: len(named)])
-    return len(named) > 2 and (letters or named in counts)
+    return len(named) > 2 and (letters or are_numbered(named))
 
 
 def _is_scale(row: Row, body: Sequence[Row], like: Likeness) -> bool:
