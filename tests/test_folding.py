@@ -9,7 +9,7 @@ import pytest
 from loading import read
 
 import satreduct
-from satreduct.analysis.estimate import timed
+from satreduct.analysis.estimate import estimated
 from satreduct.solve.question import Question
 
 
@@ -51,7 +51,7 @@ def test_folding_keeps_every_answer(seed, tune):
     assert sorted(map(sorted, drawn)) == sorted(map(sorted, found))
     bounds = satreduct.sample(system, 1, engine="sat", shortest=True).outcome.bounds
     assert bounds.max_size == min(map(len, found))
-    estimate = timed(Question.of(system, engine="sat"), "summary", 5, 0)
+    estimate = estimated(Question.of(system, engine="sat"), "summary", 5, 0)
     assert {name: many.value for name, many in estimate.frequencies.items()} == {
         name: sum(name in some for some in found) for name in names
     }

@@ -44,4 +44,4 @@ def test_an_earlier_answer_stays(houses, tmp_path, ctrl_c, words, earlier):
 def test_python_gets_the_result_with_the_interrupt(ctrl_c):
     with pytest.raises(Interrupted) as stop:
         satreduct.greedy(satreduct.example("houses"), ties=True)
-    assert not stop.value.result.complete and "INCOMPLETE (interrupt)" in repr(stop.value.result)
+    assert not stop.value.result.complete and "INCOMPLETE (interrupted)" in repr(stop.value.result)

@@ -83,7 +83,7 @@ def test_a_partial_run_derives_nothing(options, tmp_path):
 def test_results_pickle_and_show():
     result = satreduct.summary(satreduct.example("houses"))
     assert pickle.loads(pickle.dumps(result)) == result
-    assert "core: {surroundings}" in repr(result)
+    assert "Core: {surroundings}" in repr(result)
 
 
 @pytest.mark.parametrize(
@@ -144,8 +144,8 @@ def test_a_partial_sheet_does_not_look_like_an_empty_answer(houses, capsys):
 def test_what_a_filter_forces_is_not_called_the_core(tmp_path):
     result = satreduct.summary(satreduct.example("houses"), require="surroundings", class_="support")
     result.plot(tmp_path / "plot.svg")
-    for text in (repr(result), (tmp_path / "plot.svg").read_text(encoding="utf-8")):
-        assert "in all" in text and "class support" in text and "core" not in text
+    for text in (repr(result).lower(), (tmp_path / "plot.svg").read_text(encoding="utf-8")):
+        assert "in all" in text and "class support" in text and "core:" not in text
 
 
 def structure(reducts, names):

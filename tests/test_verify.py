@@ -152,7 +152,7 @@ def test_a_timeout_at_any_point_claims_nothing_false(monkeypatch, tmp_path):
 def test_results_pickle_and_show():
     result = satreduct.verify(satreduct.example("houses"), [HOUSES[0], ()], complete=True)
     assert pickle.loads(pickle.dumps(result)) == result
-    assert "FALSE" in repr(result) and "{}: not-preserving" in repr(result)
+    assert "NOT complete" in repr(result) and "{}: not preserving" in repr(result)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from satreduct.analysis.approximations import (
     Informative,
     Level,
     Mass,
+    Neighbourhood,
     Rough,
-    Surroundings,
 )
 from satreduct.analysis.results import Names, cuts, filling
 from satreduct.criteria.bound import BoundCriterion, class_of
@@ -103,22 +103,23 @@ def approximate(
     system = bound.granulated if bound else system
     assert isinstance(system, System)
     limit = LIMIT if limit is None else limit
-    study = _Study(system, system.everything if using is None else system.selection(using), model)
+    selection = system.everything if using is None else system.selection(using)
+    approximator = _Approximator(system, selection, model)
     general = {"of": of, "class_": class_, "mass": mass, "levels": levels, "open_sets": open_sets or None}
     unfit = general if model in WITH_OWN_SETS else {}
     if not bound:
         unfit |= {name: value for name, value in parameters.items() if name not in definition.parameters}
     if refused := [keyword for keyword, value in unfit.items() if value is not None]:
         raise InputError(f"{option(refused[0])} does not go with {definition.name}")
-    size, width = study.space.size, study.selection.bit_count()
+    size, width = len(system.objects), selection.bit_count()
     if around is None:
         few = size <= _FEW_OBJECTS and size * width <= _FEW_NEIGHBOURHOODS
         shown = range(size) if few else list[int]()
     else:
-        shown = study.places(around)
+        shown = approximator.places(around)
     result = Approximations(
-        study.model,
-        system.names(study.selection),
+        model,
+        system.names(selection),
         whole=using is None,
         keep=definition.name,
         objects=size,
@@ -129,12 +130,12 @@ def approximate(
     )
     if bound and model in WITH_OWN_SETS:
         with filling(result, deadline):
-            study.own_sets(bound, shown, result)
+            approximator.own_sets(bound, shown, result)
         return result
-    sets = study.sets(of, class_)
+    sets = approximator.sets(of, class_)
     if mass is None:
-        mass = study.model == "pessimistic" and 0 < size * width <= _QUICK
-    elif mass and (study.model != "pessimistic" or not width):
+        mass = model == "pessimistic" and 0 < size * width <= _QUICK
+    elif mass and (model != "pessimistic" or not width):
         raise InputError(f"{option('mass', True)} needs a pessimistic criterion and at least one covering")
     if levels is None:
         levels = width if width <= _FEW_FEATURES and size << width <= _QUICK else 0
@@ -142,24 +143,24 @@ def approximate(
         text = f"there is no decision, so there are no classes; name a set of objects with {option('of')}"
         result.notices += (Notice(text, "no-classes", "of"),)
     with filling(result, deadline):
-        result.sets = dict(zip(sets, study.approximated(list(sets.values())), strict=True))
-        result.dependency, result.inconsistent = study.dependency(), study.inconsistent()
-        result.notices += tuple(study.notices(result.dependency == 0))
+        result.sets = dict(zip(sets, approximator.approximated(list(sets.values())), strict=True))
+        result.dependency, result.inconsistent = approximator.dependency(), approximator.inconsistent()
+        result.notices += tuple(approximator.notices(result.dependency == 0))
         for x in shown:
-            result.neighbourhoods.append(study.surroundings(x, sets))
+            result.neighbourhoods.append(approximator.neighbourhood(x, sets))
         if bound and bound.built_in is None and shown:
-            result.views = study.own_views(bound.keep, shown)
-        result.open_sets = study.open_sets(limit) if open_sets else None
+            result.views = approximator.own_views(bound.keep, shown)
+        result.open_sets = approximator.open_sets(limit) if open_sets else None
         if open_sets and result.open_sets is None:
             text = f"the topology has more than {limit:,} open sets; {option('limit')} lists more"
             result.notices += (Notice(text, "many-open-sets", "limit"),)
-        result.mass = study.mass(limit) if mass else None
-        for level in study.levels(list(sets.values()), min(levels, width) if sets else 0):
+        result.mass = approximator.mass(limit) if mass else None
+        for level in approximator.levels(list(sets.values()), min(levels, width) if sets else 0):
             for approximated, found in zip(result.sets.values(), level, strict=True):
                 approximated.levels.append(found)
         if result.near_sets:
             for r in range(1, min(levels, width) + 1):
-                result.information[r] = study.ranking(r, limit)
+                result.information[r] = approximator.ranking(r, limit)
     return result
 
 
@@ -187,7 +188,7 @@ def _model(
     return definition, bound.traits.model or "classical", bound
 
 
-class _Study:
+class _Approximator:
     """The definitions of `theory` under one selection and one model, with names put back."""
 
     def __init__(self, system: System, selection: int, model: str) -> None:
@@ -318,10 +319,10 @@ class _Study:
             pairs = zip(near.classical(self.space, self.selection, r, sets), next(generalized), strict=True)
             yield [Level(r, self.rough(old), self.rough(new)) for old, new in pairs]
 
-    def surroundings(self, x: int, sets: dict[str, Objects]) -> Surroundings:
+    def neighbourhood(self, x: int, sets: dict[str, Objects]) -> Neighbourhood:
         clock.check()
         joint = self.topology.neighbourhoods
-        return Surroundings(
+        return Neighbourhood(
             object=self._objects[x],
             each={
                 self.system.coverings[c]: self.names(Neighbourhoods(self.space, 1 << c).of(x))

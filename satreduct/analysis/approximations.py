@@ -45,7 +45,7 @@ class Approximated(Rough):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Neighbourhood:
     """Around one object: N_c(x) for `each` covering, their `union` and `intersection`, and the smallest
     open set. `membership` is the share of the intersection that lies in each approximated set.
     """
@@ -91,7 +91,7 @@ class Approximations(Result):
     sets: dict[str, Approximated] = field(default_factory=dict)
     dependency: Amount | None = None
     inconsistent: int | None = None
-    neighbourhoods: list[Surroundings] = field(default_factory=list)
+    neighbourhoods: list[Neighbourhood] = field(default_factory=list)
     mass: Mass | None = None
     open_sets: tuple[Names, ...] | None = None
     views: dict[str, dict[str, Names | str | Amount]] = field(default_factory=dict)
@@ -170,7 +170,7 @@ def _neighbourhoods(result: Approximations) -> Sequence[Block]:
     return [Tabular("Neighbourhoods", header, rows)]
 
 
-def _cells(around: Surroundings, model: str) -> list[tuple[str, str]]:
+def _cells(around: Neighbourhood, model: str) -> list[tuple[str, str]]:
     sets = [(listed(covering), names) for covering, names in around.each.items()]
     if model == "pessimistic":
         sets.append(("(union)", around.union))

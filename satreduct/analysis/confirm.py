@@ -51,10 +51,8 @@ def verdicts(criterion: BoundCriterion, judged: Sequence[tuple[int, int | None]]
         confirmed += criterion.monotone or exhaustive
 
     for turn, claim in enumerate(random.Random(0).sample(judged, min(len(judged), MOST_CLAUSES))):
-        if not clock.attempt(
-            tuning.active.confirming - counter.work if turn else tuning.active.confirming_first,
-            partial(confirm, *claim),
-        ):
+        work = tuning.active.confirming - counter.work if turn else tuning.active.confirming_first
+        if not clock.attempt(work, partial(confirm, *claim)):
             break
     return Confirmed(confirmed, len(judged))
 
@@ -75,7 +73,8 @@ def completeness(criterion: BoundCriterion, reducts: Collection[int]) -> Confirm
         )
         ended = clock.attempt(tuning.active.confirming, lambda: clauses.extend(implied))
         all_of_them = ended and len(clauses) < MOST_CLAUSES
-        clauses += [] if all_of_them else bits.to_ints(problem.known.masks)
+        if not all_of_them:
+            clauses += bits.to_ints(problem.known.masks)
         selections = [system.everything & ~clause for clause in dict.fromkeys(clauses)]
     found = failures(criterion, selections)
     return found if all_of_them else found._replace(in_all=None)

@@ -7,10 +7,9 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from typing import Any, Unpack
 
 from satreduct import clock, progress
-from satreduct.analysis.frequencies import MOST_ROWS
-from satreduct.analysis.results import Result, digits
+from satreduct.analysis.frequencies import FREQUENCIES, MOST_ROWS, left_out
+from satreduct.analysis.results import Result, digits, whole_or_error
 from satreduct.analysis.structure import Structure, Structured, structure_of
-from satreduct.errors import IncompleteError, by_interface
 from satreduct.estimation.figures import estimate_figures
 from satreduct.estimation.intervals import CONFIDENCE, Interval
 from satreduct.flags import checked
@@ -66,8 +65,8 @@ class Estimate(Result, Structured):
         blocks = paragraphs(
             [*self.heading(), headline],
             self.structure_lines(self.filtered),
-            list(self._sizes()),
-            list(self._frequencies()),
+            self._sizes(),
+            self._frequencies(),
         )
         return self._document(blocks, data, self._records(count), remarks=[] if self.exact else [headline])
 
@@ -94,10 +93,8 @@ class Estimate(Result, Structured):
         )
         rows = [[listed(name), _cells(frequencies[name])[0], *_percent(shares[name])] for name in ranking]
         if rows:
-            yield Tabular("Reducts that hold each covering:", (), rows[:MOST_ROWS], frozenset({1, 2}))
-        if len(rows) > MOST_ROWS:
-            csv = by_interface("CSV", "--format csv")
-            yield f"  ... and {len(rows) - MOST_ROWS:,} more; {csv} lists them all"
+            yield Tabular(FREQUENCIES, (), rows[:MOST_ROWS], frozenset({1, 2}))
+        yield from left_out(len(rows))
 
 
 def how_many(count: Interval[int]) -> str:
@@ -143,14 +140,8 @@ def estimate(
     `seconds` sets an amount of work that takes about so long, once the clauses are known. The same `seed` and
     `seconds` give the same estimate. It takes the keywords of `reducts`, but for `limit` and `checkpoint`.
     """
-    return timed(Question.of(system, **options), "count", seconds, seed)
-
-
-def timed(question: Question, task: Task, seconds: float, seed: int) -> Estimate:
-    try:
-        return estimated(question, task, seconds, seed)
-    except clock.TimeUp:
-        raise IncompleteError("stopped by the timeout, before there was an estimate") from None
+    with whole_or_error("an estimate"):
+        return estimated(Question.of(system, **options), "count", seconds, seed)
 
 
 def estimated(question: Question, task: Task, seconds: float, seed: int) -> Estimate:

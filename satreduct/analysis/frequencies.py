@@ -1,19 +1,19 @@
 """The results of `summary`, and how they read."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from satreduct.analysis.results import NO_COVERING, SHOWN, Names, Result, core_line, digits, shown
+from satreduct.analysis.results import NO_COVERING, Names, Result, core_line, digits
 from satreduct.analysis.structure import Structure, Structured
 from satreduct.errors import IncompleteError, InputError, by_interface
 from satreduct.model.names import counted
 from satreduct.report.document import Block, Document, Grid, Tabular, paragraphs
-from satreduct.report.escape import braced, listed
+from satreduct.report.escape import listed
 from satreduct.report.layout import abridged, incomplete, share
 from satreduct.report.plots import drawn, label
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 100  # of coverings, in text
 BAR, LONG = 24, 40  # characters
+FREQUENCIES = "Reducts that hold each covering:"
 _NONE = "No reduct passes the filters."
 
 
@@ -84,24 +85,6 @@ class Summary(Result, Structured):
         )
         return self._document(blocks, data, records, remarks=headline if self.stopped else [])
 
-    def __repr__(self) -> str:
-        head = f"{digits(self.count)} {self.keep} {'reduct' if self.count == 1 else 'reducts'}"
-        head = ", ".join([head if self.complete else f"at least {head}", *self.relaxations])
-        if self.filtered:
-            head += ", filtered"
-        lines = []
-        if self.sizes and self.core is not None:
-            ranking = [f"{listed(name)}: {digits(many)}" for name, many in self.ranking()[: SHOWN + 1]]
-            if len(ranking) > SHOWN:
-                ranking[SHOWN] = "..."
-            lines = [
-                f"{'in all of these' if self.filtered else 'core'}: {braced(self.core)}",
-                "by size: " + ", ".join(f"{size}: {digits(many)}" for size, many in self.sizes.items()),
-                "by covering: " + ", ".join(ranking),
-            ]
-        lines += self.structure_lines(self.filtered)
-        return shown(head, self.stopped, lines, self.notices)
-
 
 @dataclass(repr=False)
 class Core(Result):
@@ -157,7 +140,7 @@ def _headline(result: Summary) -> list[str]:
 
 
 def _sizes(result: Summary) -> Sequence[Block]:
-    if not result.sizes or result.mean_size is None or not result.mean_size:
+    if not result.sizes or not result.mean_size:
         return []
     rows = [(str(size), many) for size, many in result.sizes.items()]
     return [_bars(f"Sizes (mean {float(result.mean_size):.2f}):", rows, result.count)]
@@ -165,14 +148,14 @@ def _sizes(result: Summary) -> Sequence[Block]:
 
 def _frequencies(result: Summary) -> Sequence[Block]:
     rows = [(listed(name), many) for name, many in result.ranking()] if result.complete else []
-    if not rows:
-        return []
-    lines: list[Block] = [_bars("Reducts that hold each covering:", rows[:MOST_ROWS], result.count)]
-    if len(rows) > MOST_ROWS:
-        lines.append(
-            f"  ... and {len(rows) - MOST_ROWS:,} more; {by_interface('CSV', '--format csv')} lists them all"
-        )
-    return lines
+    return [_bars(FREQUENCIES, rows[:MOST_ROWS], result.count), *left_out(len(rows))] if rows else []
+
+
+def left_out(coverings: int) -> Iterator[str]:
+    """The line below a table of frequencies that has only the first `MOST_ROWS`."""
+    if coverings > MOST_ROWS:
+        csv = by_interface("CSV", "--format csv")
+        yield f"  ... and {coverings - MOST_ROWS:,} more; {csv} lists them all"
 
 
 def _bars(title: str, rows: list[tuple[str, int]], count: int) -> Tabular:

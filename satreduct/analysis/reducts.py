@@ -10,7 +10,7 @@ import numpy as np
 
 from satreduct import memory, progress, tuning
 from satreduct.analysis.listing import Listing, bound
-from satreduct.analysis.results import SHOWN, Result, shown
+from satreduct.analysis.results import SHOWN, Result
 from satreduct.errors import IncompleteError, Notice, option
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Packed
@@ -92,7 +92,7 @@ class Reducts(Result, Sequence[Reduct]):
         import pandas
 
         frame = pandas.DataFrame(self.to_numpy(), columns=list(self.coverings))
-        frame.attrs.update(keep=self.keep, complete=self.complete, proven=self.proven)
+        frame.attrs.update(keep=self.keep, complete=self.complete, proven=self.proven, stopped=self.stopped)
         return frame
 
     def listing(self) -> Listing:
@@ -101,15 +101,25 @@ class Reducts(Result, Sequence[Reduct]):
     def document(self) -> Document:
         return self.listing().document()
 
-    def __repr__(self) -> str:
-        head = counted(len(self), f"{self.keep} reduct")
+    @property
+    def _headline(self) -> str:
+        words = [counted(len(self), f"{self.keep} reduct")]
         if self.complete:
-            head += ", complete"
+            words.append("complete")
         if not self.proven:
-            head += f", unproven (lower bound {self.bound or 0})"
+            words.append(f"unproven (lower bound {self.bound or 0})")
         if self.preserved is not None:
-            head += f", preserving {self.preserved:,} of {self.objects:,} objects"
-        return shown(head, self.stopped, map(escape.braced, self[:SHOWN]), self.notices, len(self))
+            words.append(f"preserving {self.preserved:,} of {self.objects:,} objects")
+        if self.stopped:
+            words.append(f"INCOMPLETE ({self.stopped})")
+        return ", ".join(words)
+
+    def __repr__(self) -> str:
+        lines = [self._headline, *(f"  {escape.braced(reduct)}" for reduct in self[:SHOWN])]
+        if len(self) > SHOWN:
+            lines.append(f"  ... and {len(self) - SHOWN:,} more")
+        lines += [f"notice: {notice}" for notice in self.notices]
+        return "\n".join(map(escape.terminal, lines))
 
     def _repr_html_(self) -> str:
         import html

@@ -9,11 +9,12 @@ from typing import Any, Protocol, Self
 
 from satreduct import clock
 from satreduct.criteria.options import CriterionOptions
+from satreduct.errors import IncompleteError
 from satreduct.model.keep import upper
 from satreduct.model.numbers import exact
 from satreduct.model.system import Source, System
 from satreduct.report.document import Block, Document, Grid
-from satreduct.report.escape import braced, terminal
+from satreduct.report.escape import braced
 from satreduct.report.lines import Sets
 from satreduct.report.renderable import Renderable
 from satreduct.solve.question import FilterOptions, Question
@@ -21,7 +22,7 @@ from satreduct.solve.run import Outcome
 
 Names = tuple[str, ...]
 
-SHOWN = 20  # items of a list, in a repr
+SHOWN = 20  # sets, of a long list
 NO_COVERING = "No covering is needed: the empty selection preserves this already."
 _ASKED = sorted({*CriterionOptions.__optional_keys__, *FilterOptions.__optional_keys__} - {"keep"})
 
@@ -162,15 +163,15 @@ def filling(result: Stoppable, deadline: float) -> Iterator[None]:
         raise Interrupted(result) from None
 
 
+@contextmanager
+def whole_or_error(missing: str) -> Iterator[None]:
+    """For an answer that cannot be marked as partial."""
+    try:
+        yield
+    except clock.TimeUp:
+        raise IncompleteError(f"stopped by the timeout, before there was {missing}") from None
+
+
 def digits(count: int) -> str:
     """A count of any length: Python refuses to format an `int` of more than 4,300 digits."""
     return f"{Decimal(count):,}"
-
-
-def shown(head: str, stopped: str | None, items: Iterable[str], notices: Names, total: int = 0) -> str:
-    """A result's repr: what it is, its first items (of a `total`, if not all are given), and its notices."""
-    lines = [f"  {item}" for item in items]
-    if (more := max(total, len(lines)) - SHOWN) > 0:
-        lines[SHOWN:] = [f"  ... and {more:,} more"]
-    head += f", INCOMPLETE ({stopped})" if stopped else ""
-    return "\n".join(map(terminal, [head, *lines, *(f"notice: {notice}" for notice in notices)]))

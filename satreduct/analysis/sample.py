@@ -6,8 +6,7 @@ from typing import Unpack
 from satreduct import clock, progress
 from satreduct.analysis.estimate import effort, how_many
 from satreduct.analysis.reducts import Reducts
-from satreduct.analysis.results import SHOWN, shown
-from satreduct.errors import IncompleteError
+from satreduct.analysis.results import whole_or_error
 from satreduct.estimation import sampling
 from satreduct.estimation.intervals import Interval
 from satreduct.flags import whole_number
@@ -15,7 +14,6 @@ from satreduct.model import bits
 from satreduct.model.names import counted
 from satreduct.model.system import Source
 from satreduct.report.document import Block, Document
-from satreduct.report.escape import braced
 from satreduct.report.lines import Sets
 from satreduct.solve.question import Question, RunOptions
 
@@ -48,9 +46,6 @@ class Sample(Reducts):
         blocks: list[Block] = [*self.heading(), "Reducts:", sets, self._headline]
         return self._document(blocks, data, sets, remarks=[self._headline])
 
-    def __repr__(self) -> str:
-        return shown(self._headline, None, map(braced, self[:SHOWN]), self.notices, len(self))
-
 
 @progress.in_notebook("sampling")
 def sample(
@@ -61,10 +56,8 @@ def sample(
     They are exactly uniform if all reducts can be counted in about so many `seconds`. The same `seed` and
     `seconds` give the same sample. It takes the keywords of `reducts`, but for `limit` and `checkpoint`.
     """
-    try:
+    with whole_or_error("a sample"):
         return sampled(Question.of(system, **options), size, seconds, seed)
-    except clock.TimeUp:
-        raise IncompleteError("stopped by the timeout, before there was a sample") from None
 
 
 def sampled(question: Question, size: int, seconds: float, seed: int) -> Sample:

@@ -37,11 +37,9 @@ class Structure(NamedTuple):
         if len(self.parts) < 2 and not self.interchangeable:
             return
         if self.interchangeable:
-            yield (
-                "Interchangeable: "
-                + ", ".join(map(abridged, self.interchangeable[:_LINES]))
-                + _more(self.interchangeable)
-            )
+            hidden = len(self.interchangeable) - _LINES
+            more = f" and {hidden:,} more" if hidden > 0 else ""
+            yield f"Interchangeable: {', '.join(map(abridged, self.interchangeable[:_LINES]))}{more}"
         if len(self.parts) > 1 or len(self.parts[0]) <= _NAMES:
             subject = "Without the filters, a reduct" if filtered else "A reduct"
             where = f"each of {len(self.parts):,} independent parts" if len(self.parts) > 1 else "one part"
@@ -49,10 +47,6 @@ class Structure(NamedTuple):
             yield from (f"  {choice}" for choice in self.choices)
             if len(self.parts) > _LINES:
                 yield f"  ... and {counted(len(self.parts) - _LINES, 'more part')}"
-
-
-def _more(groups: Sequence[Names]) -> str:
-    return f" and {len(groups) - _LINES:,} more" if len(groups) > _LINES else ""
 
 
 class Structured:
@@ -72,12 +66,12 @@ class Structured:
         return list(self.structure.lines(filtered)) if self.structure else []
 
 
-def structure_of(question: Question, hurried: bool = False) -> Structure | None:
-    """None if the criterion has no clauses, or if they would take long. `hurried` takes only known ones."""
+def structure_of(question: Question, known_only: bool = False) -> Structure | None:
+    """None if the criterion has no clauses, or if they would take long. `known_only` forms none."""
     if folding := Folding.of(question):  # Forced vertices are in no part.
         question = folding.question
     with suppress(clock.TimeUp), clock.overtime():
-        if (clauses := _clauses(question, hurried)) is not None:
+        if (clauses := _clauses(question, known_only)) is not None:
             return _structure(clauses, question.system.coverings)
     return None
 
@@ -93,11 +87,11 @@ def _structure(clauses: Packed, names: Names) -> Structure:
     )
 
 
-def _clauses(question: Question, hurried: bool) -> Packed | None:
+def _clauses(question: Question, known_only: bool) -> Packed | None:
     """The minimal clauses. Those that a solver has learned by the end of the whole list are all of them."""
     with clock.until(question.deadline):
         problem, work = question.criterion.problem, tuning.active.structure_work
-        if not isinstance(problem, Clauses) or (hurried and not problem.complete):
+        if not isinstance(problem, Clauses) or (known_only and not problem.complete):
             return None
         problem.finish(work)
         if problem.complete:

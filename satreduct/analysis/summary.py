@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Literal, Unpack, overload
 
 from satreduct import clock, progress
-from satreduct.analysis.estimate import SECONDS, Estimate, timed
-from satreduct.analysis.frequencies import Core
-from satreduct.analysis.frequencies import Summary as Summary
-from satreduct.analysis.results import Names
+from satreduct.analysis.estimate import SECONDS, Estimate, estimated
+from satreduct.analysis.frequencies import Core, Summary
+from satreduct.analysis.results import Names, whole_or_error
 from satreduct.analysis.structure import structure_of
-from satreduct.errors import IncompleteError, InputError, option
+from satreduct.errors import InputError, option
 from satreduct.model import bits
 from satreduct.model.system import Source
 from satreduct.solve.enumeration import some
@@ -46,7 +45,8 @@ def summary(
     """
     question = Question.of(system, **options)
     if estimate:
-        return timed(question, "summary", SECONDS if seconds is None else seconds, seed or 0)
+        with whole_or_error("an estimate"):
+            return estimated(question, "summary", SECONDS if seconds is None else seconds, seed or 0)
     if (seconds, seed) != (None, None):
         raise InputError(f"{option('seconds')} and {option('seed')} go only with {option('estimate', True)}")
     return summarise(question, Run(question, "summary").followed().finish())
@@ -55,7 +55,7 @@ def summary(
 def summarise(question: Question, outcome: Outcome) -> Summary:
     system, tally = question.system, outcome.tally
     result = Summary.of(question, outcome, count=outcome.count, complete=outcome.complete)
-    result.structure = structure_of(question, hurried=outcome.stopped not in (None, "limit"))
+    result.structure = structure_of(question, known_only=outcome.stopped not in (None, "limit"))
     if not outcome.complete:
         return result
     frequencies = dict(zip(system.coverings, tally.frequencies or [0] * system.width, strict=True))
@@ -71,29 +71,27 @@ def summarise(question: Question, outcome: Outcome) -> Summary:
 @progress.in_notebook("working out the core")
 def core(system: Source, **options: Unpack[RunOptions]) -> Names:
     """The coverings in every reduct, without listing the reducts. A timeout raises `IncompleteError`."""
-    return core_of(Question.of(system, **options)) or ()
+    with whole_or_error("a core"):
+        return _core(Question.of(system, **options)) or ()
 
 
 def core_result(run: Run) -> Core:
     """The core of a run that has not begun, as a result."""
     question, outcome = run.question, run.outcome
     try:
-        found, stopped = core_of(question), None
-    except IncompleteError:
+        found, stopped = _core(question), None
+    except clock.TimeUp:
         found, stopped = None, "timeout"
     return Core.of(question, outcome, core=found, stopped=stopped)
 
 
-def core_of(question: Question) -> Names | None:
+def _core(question: Question) -> Names | None:
     """The core, or None if no reduct passes the filters."""
     for keyword in ("limit", "checkpoint"):
         if question.asked.get(keyword) is not None:
             raise InputError(f"the core lists no reducts, so it takes no {option(keyword)}")
-    try:
-        with clock.until(question.deadline):
-            common = _common(question)
-    except clock.TimeUp:
-        raise IncompleteError("stopped by the timeout, before the core was known") from None
+    with clock.until(question.deadline):
+        common = _common(question)
     return None if common is None else question.system.names(common)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from satreduct.analysis.results import Names, Result, shown
+from satreduct.analysis.results import Names, Result
 from satreduct.model.keep import Amount
 from satreduct.model.names import counted
 from satreduct.report.document import Block, Document, Tabular, paragraphs
@@ -120,11 +120,6 @@ class Greedy(Result):
             map(vars, self.answers),
             remarks=[incomplete(self.stopped)] if self.stopped else [],
         )
-
-    def __repr__(self) -> str:
-        head = ", ".join([f"{self.algorithm}, keeping {self.keep}", *self.relaxations])
-        answers = (f"{braced(answer.selection)}: {answer.verdict}" for answer in self.answers)
-        return shown(head, self.stopped, answers, self.notices)
 
 
 def _heading(result: Greedy) -> Iterator[str]:

@@ -58,30 +58,29 @@ def judge(criterion: BoundCriterion, selection: int) -> Judgement:
         changed = problem.changed(selection) if criterion.scope.tolerance else None
         return _failing(criterion, selection, witness_of(criterion, found, changed))
     reduct = shrink(problem, selection)
-    while (
-        not criterion.monotone and (less := refinement(criterion.problem).smaller(reduct, reduct)) is not None
-    ):
-        reduct = less
+    if not criterion.monotone:
+        while (smaller := refinement(problem).smaller(reduct, reduct)) is not None:
+            reduct = smaller
     return _preserving(criterion, selection, reduct)
 
 
 def judge_all(criterion: BoundCriterion, selections: Sequence[int]) -> Iterator[Judgement]:
     """`judge` for many. Once asking the criterion has cost as much as its clauses would, they take over."""
     problem = criterion.problem
-    by_clauses = isinstance(problem, Clauses)
-    memory, spent = _Memory(criterion), 0.0
+    known, spent = _KnownClauses(criterion) if isinstance(problem, Clauses) else None, 0.0
     for done, selection in enumerate(selections, 1):
         clock.check()
         counter = clock.WorkCounter()
-        judgement = memory.judge(selection) if by_clauses else judge(criterion, selection)
+        judgement = known.judge(selection) if known else judge(criterion, selection)
         spent += counter.work + 2e-5
         yield judgement
-        if by_clauses and not memory.whole and done < len(selections):
+        if known and not known.whole and done < len(selections):
             problem.finish(min(spent, spent / done * (len(selections) - done)))
-            memory = _Memory(criterion) if problem.complete else memory
+            if problem.complete:
+                known = _KnownClauses(criterion)
 
 
-class _Memory:
+class _KnownClauses:
     """Clauses that save questions to the criterion: all of them if it is complete, else its answers so far.
 
     Bit i of `hits[c]` says that covering c is in clause i, and `clauses` has the bits of them all.

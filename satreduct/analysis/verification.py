@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from satreduct.analysis.confirm import Confirmed
-from satreduct.analysis.results import SHOWN, Names, Result, shown
+from satreduct.analysis.results import SHOWN, Names, Result
 from satreduct.analysis.verdicts import VERDICTS, Judgement, Witness
 from satreduct.model.names import counted
 from satreduct.report.document import Document, Grid, paragraphs
@@ -64,19 +64,6 @@ class Verification(Result):
             Grid(["set", "size", "verdict", "smaller", "witness"], map(_row, self.sets)),
             conclusion,
         )
-
-    def __repr__(self) -> str:
-        outcome = {True: "every claim holds", False: "a claim is FALSE", None: "no verdict"}[self.holds]
-        lines = []
-        if self.complete:
-            lines.append("no reduct is missing")
-        if self.missing is not None:
-            lines.append(f"missing: {braced(self.missing)}")
-        if self.shortest is not None:
-            lines.append(f"a shortest reduct: {braced(self.shortest)}")
-        lines += [f"{braced(one.set)}: {one.verdict}" for one in self.sets]
-        head = f"{', '.join([self.keep, *self.relaxations])}: {outcome}"
-        return shown(head, self.stopped, lines, self.notices)
 
 
 def _row(one: Judgement) -> list[object]:

@@ -11,7 +11,7 @@ from satreduct.analysis import confirm
 from satreduct.analysis import proof as proofs
 from satreduct.analysis.results import Names, filling
 from satreduct.analysis.verdicts import judge_all
-from satreduct.analysis.verification import Verification as Verification
+from satreduct.analysis.verification import Verification
 from satreduct.criteria.options import CriterionOptions
 from satreduct.flags import Flag, among, checked
 from satreduct.model.system import Source

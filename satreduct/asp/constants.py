@@ -36,14 +36,15 @@ def defined(
     replaced = [definitions[name] for name in values if name in definitions]
     found = [statement for statement in statements if statement not in replaced]
     for name, value in values.items():
+        if not known:
+            raise InputError(f"{option('const')} sets {name!r}, and the program has no constants")
         if name not in known:
-            raise (
-                unknown("constant", name, sorted(known))
-                if known
-                else InputError(f"{option('const')} sets {name!r}, and the program has no constants")
-            )
+            raise unknown("constant", name, sorted(known))
         node, path = definitions.get(name, statements[0])
-        string = str(node.value).startswith('"') if name in definitions else str(value) in names and None
+        if name in definitions:
+            string = str(node.value).startswith('"')
+        else:
+            string = None if str(value) in names else False
         term = ast.SymbolicTerm(node.location, _symbol(name, value, string))
         found.append(Statement(ast.Definition(node.location, name, term, True), path))
     return found

@@ -68,8 +68,8 @@ def main(folder: Path) -> NoReturn:
         if code in (clingo.MessageCode.RuntimeError, clingo.MessageCode.OperationUndefined):
             fail(message)
 
-    versions, text = json.loads((folder / "job.json").read_bytes())
-    rules = [next(filter(_safe, versions[:-1]), versions[-1]) for versions in versions]
+    statements, text = json.loads((folder / "job.json").read_bytes())
+    rules = [next(filter(_safe, versions[:-1]), versions[-1]) for versions in statements]
     control = clingo.Control(["--warn=no-atom-undefined"], logger=log, message_limit=1 << 30)
     control.register_backend(clingo.BackendType.Aspif, str(folder / "ground.aspif"), replace=True)
     try:

@@ -5,7 +5,6 @@ A user's rules, and any long text of ours, are grounded by `gringo.py` in a proc
 
 import json
 import math
-import os
 import re
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from typing import NamedTuple, TypeVar, cast
 
 import clingo
 
-from satreduct import clock, memory, tuning
+from satreduct import clock, memory, resources, tuning
 from satreduct.asp import gringo
 from satreduct.asp.sources import TOO_LARGE
 from satreduct.errors import InputError
@@ -71,7 +70,7 @@ def ground(text: str, rules: Sequence[UserRule] = (), origin: str = "") -> Groun
 
 
 def _run(command: list[str], origin: str) -> int:
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
+    environment = resources.child_environment()
     pipe, nowhere, start = subprocess.PIPE, subprocess.DEVNULL, clock.now()
     with (
         clock.deferring_signals(),
@@ -188,7 +187,7 @@ class Program:
         self,
         assumptions: Sequence[int],
         on_model: Callable[[clingo.Model], bool],
-        enough: Callable[[], bool] = bool,
+        enough: Callable[[], bool] = lambda: False,
         work: float = math.inf,
     ) -> bool:
         """Report answer sets until `on_model` is false, `enough` is true, or so much work is done.
@@ -214,10 +213,9 @@ class Program:
 
         def decide(assumptions: Sequence[int]) -> bool:
             clock.check()
-            if (verdict := self.control.solve(assumptions).satisfiable) is not None:
-                return verdict
-            verdict = bool(self._answers(assumptions, (), 1))
-            settings.solve_limit = CONFLICTS
+            if (verdict := self.control.solve(assumptions).satisfiable) is None:
+                verdict = bool(self._answers(assumptions, (), 1))
+                settings.solve_limit = CONFLICTS
             return verdict
 
         settings.solve_limit = CONFLICTS

@@ -39,10 +39,9 @@ def is_circuit(statements: Sequence[Statement]) -> bool:
         varying |= more
     for rule in _rules(statements):  # The grounder itself settles a fixed predicate that only extends itself.
         for head in Heads.of(rule).signatures - varying:
-            if [_signature(atom) for atom in _read(rule)].count(head) == len(list(_plain(rule, head))):
-                needs[head] = needs[head] - {head}
-            else:
+            if [_signature(atom) for atom in _read(rule)].count(head) != len(list(_plain(rule, head))):
                 return False
+            needs[head].discard(head)
     try:
         TopologicalSorter(needs).prepare()
     except CycleError:
@@ -50,11 +49,10 @@ def is_circuit(statements: Sequence[Statement]) -> bool:
     return True
 
 
-def _plain(rule: ast.AST, signature: Signature, sign: int = ast.Sign.NoSign) -> Iterator[ast.AST]:
-    """The body's literals of one predicate and sign, outside aggregates and conditions."""
-    for literal in rule.body:
-        if literal.ast_type == ast.ASTType.Literal and literal.sign == sign and _atom(literal, signature):
-            yield literal
+def _plain(rule: ast.AST, signature: Signature) -> Iterator[ast.AST]:
+    """The body's positive literals of one predicate, outside aggregates and conditions."""
+    literals = (literal for literal in rule.body if literal.ast_type == ast.ASTType.Literal)
+    return (literal for literal in literals if literal.sign == ast.Sign.NoSign and _atom(literal, signature))
 
 
 def _atom(literal: ast.AST, signature: Signature) -> bool:

@@ -85,7 +85,8 @@ class UserFile:
                 raise InputError(
                     f"{statement.place}: selected/1 is chosen by satreduct, and no rule may define it"
                 )
-            for name, arity in sorted(self.read - set(given.items())):
+            if undefined := self.read - set(given.items()):
+                name, arity = min(undefined)
                 known = [f"{other}/{count}" for other, count in (*given.items(), *self.defined)]
                 raise InputError(f"{statement.place}: {unknown('predicate', f'{name}/{arity}', known)}")
             for atom in atoms.found:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from satreduct import criteria
 from satreduct.cli import console, files, options, running
 from satreduct.cli.answer import deliver
-from satreduct.engines import schedule
 from satreduct.errors import InputError
 from satreduct.experiments import experiment, folder
 from satreduct.experiments.options import (
@@ -63,9 +62,7 @@ def run(args: Namespace) -> int:
     _check_files(args, tables, given, form)
     status = deque([""], maxlen=1)
     with ExitStack() as stack:
-        if args.scheduler:
-            executor, jobs = stack.enter_context(schedule.cluster(args.scheduler))
-            given = {"executor": executor, "jobs": jobs} | given
+        given = running.cluster_options(args, stack) | given
         result = deliver(args, lambda: _compare(tables, given | {"watch": status.append}), lambda: status[0])
     _account(result)
     if args.plot and not result.interrupted:

@@ -4,7 +4,7 @@ import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from satreduct.analysis.listing import gap
 from satreduct.analysis.results import Result
@@ -67,6 +67,14 @@ def named_costs(texts: Iterable[str]) -> dict[str, str]:
     return costs
 
 
+def cluster_options(args: Namespace, stack: ExitStack) -> dict[str, Any]:
+    """The keywords for `--scheduler`, which stays connected until the stack closes."""
+    if not args.scheduler:
+        return {}
+    executor, jobs = stack.enter_context(schedule.cluster(args.scheduler))
+    return {"executor": executor, "jobs": jobs}
+
+
 class Job(ExitStack):
     """The question that the flags ask. Its cluster, if it has one, stays connected for the block."""
 
@@ -80,10 +88,7 @@ class Job(ExitStack):
         args = self._args
         given = options.given(args, RunOptions)
         given["cost"] = _costs(args, system)
-        if args.scheduler:
-            executor, jobs = self.enter_context(schedule.cluster(args.scheduler))
-            given = {"executor": executor, "jobs": jobs} | given
-        return Question.of(system, **given)
+        return Question.of(system, **cluster_options(args, self) | given)
 
     def start(self, question: Question, task: Task) -> Run:
         self._run = Run(question, task)

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from satreduct.analysis.verify import ClaimOptions, JudgingOptions, Verification, Verifier
+from satreduct.analysis.verification import Verification
+from satreduct.analysis.verify import ClaimOptions, JudgingOptions, Verifier
 from satreduct.cli import console, options
 from satreduct.cli.answer import STATUS, answer
 from satreduct.errors import InputError

@@ -76,7 +76,7 @@ class Estimator:
         return reduce(operator.mul, (part.tally + part.knuth.known for part in self._parts))
 
     @property
-    def vouches(self) -> bool:
+    def rounds_agree(self) -> bool:
         """Whether the rounds agree on what was not counted, however little of the whole that seems to be."""
         if self.exact:
             return True

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from satreduct.errors import Notice, option
 from satreduct.estimation import intervals
 from satreduct.estimation.estimator import ROUNDS, Estimator
+from satreduct.estimation.first_run import FirstRun, first_run, sperner_bound
 from satreduct.estimation.intervals import Interval
 from satreduct.estimation.knuth import scaled
 from satreduct.estimation.probes import pick
-from satreduct.estimation.trial import FirstRun, sperner_bound, try_run
 from satreduct.model import bits
 from satreduct.model.cubes import Tally, Task
 from satreduct.solve.folding import Folding
@@ -61,14 +61,14 @@ def estimate_figures(question: Question, task: Task, seconds: float, seed: int) 
             frequencies=inner.frequencies and folding.spread(inner.frequencies),
             shares=inner.shares and folding.spread(inner.shares),
         )
-    trial, width = try_run(question, task, seconds), question.system.width
-    outcome = trial.outcome
+    first, width = first_run(question, task, seconds), question.system.width
+    outcome = first.outcome
     if outcome.complete:
         return _counted(outcome, outcome.tally, width, task)
-    if trial.engine is None:
-        text = f"the reducts were counted for {seconds:g} s and not estimated: {trial.reason}"
-        return _bounded(trial, outcome.count, Notice(text, "no-estimate", "seconds"))
-    estimator = Estimator(trial.engine, seconds * (SUMMARY_PACE if task == "summary" else 1), seed)
+    if first.engine is None:
+        text = f"the reducts were counted for {seconds:g} s and not estimated: {first.reason}"
+        return _bounded(first, outcome.count, Notice(text, "no-estimate", "seconds"))
+    estimator = Estimator(first.engine, seconds * (SUMMARY_PACE if task == "summary" else 1), seed)
     estimator.run()
     if estimator.exact and not estimator.known.count:
         return _counted(outcome, Tally(), width, task)
@@ -81,8 +81,8 @@ def estimate_figures(question: Question, task: Task, seconds: float, seed: int) 
     counts, known = [tally.count for tally in rounds.tallies], max(rounds.known.count, outcome.count)
     if not any(counts):
         text = f"the estimate met no reduct, though some may exist; more {option('seconds')} may find one"
-        return _bounded(trial, known, Notice(text, "none-met", "seconds"))
-    count = intervals.of_count(counts, rounds.weights, known, estimator.vouches)
+        return _bounded(first, known, Notice(text, "none-met", "seconds"))
+    count = intervals.of_count(counts, rounds.weights, known, estimator.rounds_agree)
     figures = Figures(outcome, "estimated", count, notices=intervals.notices(count))
     return _with_summary(figures, rounds, width) if task == "summary" else figures
 
@@ -100,9 +100,9 @@ def _counted(outcome: Outcome, tally: Tally, width: int, task: Task) -> Figures:
     )
 
 
-def _bounded(trial: FirstRun, found: int, notice: Notice) -> Figures:
-    count = Interval(found, found, max(sperner_bound(trial.question), found + 1))
-    return Figures(trial.outcome, "bounded", count, notices=(notice,))
+def _bounded(first: FirstRun, found: int, notice: Notice) -> Figures:
+    count = Interval(found, found, max(sperner_bound(first.question), found + 1))
+    return Figures(first.outcome, "bounded", count, notices=(notice,))
 
 
 def _filtered(estimator: Estimator, where: "Where", width: int, task: Task, seed: int) -> _Rounds:

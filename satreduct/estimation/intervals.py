@@ -41,15 +41,15 @@ def agree(values: Sequence[int], weights: Sequence[int]) -> bool:
     return len(values) > 1 and any(values) and _relative_error(values, weights)[0] <= _MOST_ERROR
 
 
-def of_count(values: Sequence[int], weights: Sequence[int], known: int, vouched: bool) -> Interval[int]:
-    """The count is `known` to be at least so large. A high end needs rounds that are `vouched` for."""
+def of_count(values: Sequence[int], weights: Sequence[int], known: int, high_end: bool) -> Interval[int]:
+    """The count is `known` to be at least so large. It gets a `high_end` only if the rounds agree, too."""
     if not any(values):
         return Interval(known, known, None)
     mean = Fraction(_weighted(values, weights), sum(weights))
     error, quantile = _relative_error(values, weights)
     arm = math.exp(quantile * error)
     value, low = max(known, round(mean)), max(known, math.floor(mean / Fraction(arm)))
-    if not vouched or not agree(values, weights):
+    if not high_end or not agree(values, weights):
         return Interval(value, low, None)
     return Interval(value, low, math.ceil(value * Fraction(arm * (1 + _SKEW * quantile * error**2))))
 

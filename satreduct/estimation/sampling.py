@@ -10,9 +10,9 @@ from satreduct import clock, tuning
 from satreduct.errors import Notice, option
 from satreduct.estimation import intervals
 from satreduct.estimation.estimator import Estimator
+from satreduct.estimation.first_run import FirstRun, first_run
 from satreduct.estimation.intervals import Interval
 from satreduct.estimation.probes import pick
-from satreduct.estimation.trial import FirstRun, try_run
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.solve.folding import Folding
@@ -50,16 +50,16 @@ def draw(question: Question, many: int, seconds: float = 10, seed: int = 0) -> D
         listed[:] = _by_hash((reduct for found in batches for reduct in bits.to_ints(found)), many, seed)
 
     with clock.until(question.deadline):
-        trial = try_run(question, "list", seconds, keep)
-        outcome = trial.outcome
+        first = first_run(question, "list", seconds, keep)
+        outcome = first.outcome
         if outcome.complete:
             return Drawn(outcome, listed, True, Interval.exactly(outcome.count))
-        if trial.engine is None:
-            text = f"this sample is of the {outcome.count:,} reducts listed in {seconds:g} s: {trial.reason}"
+        if first.engine is None:
+            text = f"this sample is of the {outcome.count:,} reducts listed in {seconds:g} s: {first.reason}"
             return Drawn(outcome, listed, False, None, (Notice(text, "no-estimate", "seconds"),))
-        estimator = Estimator(trial.engine, seconds, seed)
+        estimator = Estimator(first.engine, seconds, seed)
         estimator.run(least=2 * many, probes=PROBES_A_REDUCT * many)
-        return _from_reservoir(trial, estimator, many, seed)
+        return _from_reservoir(first, estimator, many, seed)
 
 
 def _by_hash(reducts: Iterable[int], many: int, seed: int) -> list[int]:
@@ -69,8 +69,8 @@ def _by_hash(reducts: Iterable[int], many: int, seed: int) -> list[int]:
     )
 
 
-def _from_reservoir(trial: FirstRun, estimator: Estimator, many: int, seed: int) -> Drawn:
-    where, width, rng = trial.question.where, trial.question.system.width, random.Random(seed)
+def _from_reservoir(first: FirstRun, estimator: Estimator, many: int, seed: int) -> Drawn:
+    where, width, rng = first.question.where, first.question.system.width, random.Random(seed)
     reservoir = estimator.reservoir(range(len(estimator.populations)))
     tries = reservoir.size if estimator.exact and reservoir.size <= tuning.active.shuffled_whole else many
     while True:
@@ -85,7 +85,7 @@ def _from_reservoir(trial: FirstRun, estimator: Estimator, many: int, seed: int)
             reservoir = reservoir.flattened()
         tries = min(4 * tries, 4 * many + MOST_DRAWS)
     if estimator.exact and tries >= reservoir.size:
-        return Drawn(trial.outcome, _by_hash(found, many, seed), True, Interval.exactly(len(found)))
+        return Drawn(first.outcome, _by_hash(found, many, seed), True, Interval.exactly(len(found)))
     notices: tuple[Notice, ...] = ()
     if len(found) < many:
         text = f"only {len(found):,} of {tries:,} reducts drawn meet {option('where')}"
@@ -96,7 +96,7 @@ def _from_reservoir(trial: FirstRun, estimator: Estimator, many: int, seed: int)
         total = Interval.exactly(reservoir.size)
     else:
         counts = [tally.count for tally in estimator.estimates()]
-        known = max(estimator.known.count, trial.outcome.count)
-        total = intervals.of_count(counts, estimator.populations, known, estimator.vouches)
+        known = max(estimator.known.count, first.outcome.count)
+        total = intervals.of_count(counts, estimator.populations, known, estimator.rounds_agree)
         notices += intervals.notices(total)
-    return Drawn(trial.outcome, found[:many], estimator.exact, total, notices)
+    return Drawn(first.outcome, found[:many], estimator.exact, total, notices)

@@ -85,6 +85,6 @@ def _grid(axes: "Axes", panel: Panel, tables: list[str]) -> None:
         above = axes.secondary_xaxis("top")
         centres = [start + (groups.count(group) - 1) / 2 for group, start in starts.items()]
         upright = len(starts) > 1 and any(len(group) > 4.5 * groups.count(group) for group in starts)
-        above.set_xticks(centres, [plots.label(g) for g in starts], fontsize=7, rotation=90 * upright)
+        above.set_xticks(centres, [plots.label(g) for g in starts], fontsize=7, rotation=90 if upright else 0)
         above.tick_params(length=0)
         above.spines[:].set_visible(False)

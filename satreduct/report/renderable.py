@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
-
-from satreduct.model import bits
 from satreduct.report import formats
 from satreduct.report.document import Block, Document, Grid, Tabular
 from satreduct.report.lines import Sets
@@ -45,10 +42,8 @@ class Renderable:
 
         document = self.document()
         table = document.grid or document.rows()
-        if isinstance(table, Sets):
-            packed = np.vstack([bits.from_ints([], len(table.names)), *table.batches])
-            frame = pandas.DataFrame(bits.unpack(packed, len(table.names)), columns=list(table.names))
-        elif isinstance(table, Grid):
+        assert not isinstance(table, Sets)  # A list of reducts has a `to_pandas` of its own.
+        if isinstance(table, Grid):
             frame = pandas.DataFrame(map(list, table.rows), columns=list(table.header))
         else:
             frame = pandas.DataFrame(list(table))

@@ -49,9 +49,8 @@ def _sizes(axes: "Axes", shares: dict[int, float]) -> None:
 def _named(axes: "Axes", ranking: list[tuple[str, float]], core: Collection[str], mark: str) -> None:
     colours = [ACCENT if name in core else INK for name, _ in ranking]
     bars = axes.barh(range(len(ranking)), [share for _, share in ranking], color=colours)
-    axes.bar_label(
-        bars, [mark * (name in core) for name, _ in ranking], label_type="center", color="white", size=7
-    )
+    marks = [mark if name in core else "" for name, _ in ranking]
+    axes.bar_label(bars, marks, label_type="center", color="white", size=7)
     axes.set_yticks(range(len(ranking)), [label(name) for name, _ in ranking])
     axes.set(xlabel="% of reducts that hold it", ylim=(max(len(ranking), 4) - 0.4, -0.6))
     axes.tick_params(axis="y", length=0)

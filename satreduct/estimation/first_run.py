@@ -19,7 +19,7 @@ from satreduct.model.cubes import Task
 from satreduct.solve.question import Question
 from satreduct.solve.run import Outcome, Run
 
-LEAST_TRIAL = 0.5  # work for an ordinary run, since giving it up may mean forming all pairs of a tall table
+LEAST_WORK = 0.5  # work for an ordinary run, since giving it up may mean forming all pairs of a tall table
 PREPARING = 30  # times the seconds asked for, which working out the clauses may take
 
 Consume = Callable[[Iterator[Packed]], object]
@@ -45,7 +45,7 @@ def sperner_bound(question: Question) -> int:
     return math.comb(free, max(0, min(free // 2, room)))
 
 
-def try_run(question: Question, task: Task, seconds: float, consume: Consume = list) -> FirstRun:
+def first_run(question: Question, task: Task, seconds: float, consume: Consume = list) -> FirstRun:
     """Each ordinary run starts afresh, and is passed to `consume`."""
     for keyword in ("limit", "checkpoint"):
         if question.asked.get(keyword) is not None:
@@ -69,7 +69,7 @@ def try_run(question: Question, task: Task, seconds: float, consume: Consume = l
         if question.where:
             outcome = run(seconds / 2)
         elif not clausal:
-            outcome = run(max(seconds / 2, LEAST_TRIAL), limit=tuning.active.short_count)
+            outcome = run(max(seconds / 2, LEAST_WORK), limit=tuning.active.short_count)
         elif sperner_bound(question) <= tuning.active.short_count:
             outcome = run(math.inf)
         if outcome.complete:
