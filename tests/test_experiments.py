@@ -31,7 +31,7 @@ from satreduct.analysis.results import Interrupted
 from satreduct.cli import main
 from satreduct.experiments import cells, runner, significance, work
 from satreduct.experiments.components import Code
-from satreduct.experiments.scoreboards import Entry, Scoreboard
+from satreduct.experiments.scoreboards import Entry, Observed, Scoreboard
 
 DATA = resources.folder("data")
 QUICK = {"decision": -1, "keep": "positive-region", "ties": False, "jobs": 1}
@@ -340,12 +340,12 @@ def test_workers_give_the_same_rows_and_a_crash_costs_one_cell(monkeypatch):
 
 def board(values, measure="accuracy"):
     observed = [
-        (f"t{t}", "", f"m{m}", Entry(v, preserves=v != np.inf))
+        Observed(f"t{t}", "", f"m{m}", Entry(v, preserves=v != np.inf))
         for t, row in enumerate(values)
         for m, v in enumerate(row)
     ]
     return Scoreboard(
-        "k", measure, None, observed, [SimpleNamespace(table=one[0], setting="") for one in observed]
+        "k", measure, None, observed, [SimpleNamespace(table=one.table, setting="") for one in observed]
     )
 
 

@@ -41,6 +41,7 @@ def defined(
         if name not in known:
             raise unknown("constant", name, sorted(known))
         node, path = definitions.get(name, statements[0])
+        string: bool | None
         if name in definitions:
             string = str(node.value).startswith('"')
         else:

@@ -7,7 +7,7 @@ from satreduct.analysis.verification import Verification
 from satreduct.analysis.verify import ClaimOptions, JudgingOptions, Verifier
 from satreduct.cli import console, options
 from satreduct.cli.answer import STATUS, answer
-from satreduct.errors import InputError
+from satreduct.errors import InputError, located
 from satreduct.model.names import counted
 from satreduct.model.system import Source
 from satreduct.reading.sets import parse_set, read_sets
@@ -55,12 +55,8 @@ def run(args: Namespace) -> int:
 
 
 def _claims(args: Namespace, system: Source) -> list[int]:
-    claims = []
-    for text in args.set:
-        try:
-            claims.append(parse_set(text, system))
-        except InputError as error:
-            raise InputError(f"--set: {error}") from None
+    with located("--set"):
+        claims = [parse_set(text, system) for text in args.set]
     for path in args.sets:
         found = read_sets(path, system)
         claims += found.selections

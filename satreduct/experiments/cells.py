@@ -22,6 +22,8 @@ from satreduct.errors import InputError
 PREPARING = 60.0  # seconds that a user's file may take to load, beyond the limit
 GRACE = 1.0  # seconds past the limit, in which a cell may stop of itself
 
+Allow = Callable[[float], object]
+
 cores: ContextVar[int | None] = ContextVar("cores", default=None)  # that the running cell may use
 
 
@@ -95,7 +97,7 @@ class _Failed(Exception):
     """A user's method or classifier raised the exception that caused this one."""
 
 
-def execute(cell: Cell, timeout: float, jobs: int | None, allow: Callable[[float], object] = float) -> Done:
+def execute(cell: Cell, timeout: float, jobs: int | None, allow: Allow = lambda seconds: None) -> Done:
     """Before each stage, `allow` is told the seconds after which the cell is to be taken for stuck.
 
     A search that had to import or compile something is run again, so that its time is its own.
@@ -114,7 +116,7 @@ def _code_loaded() -> tuple[int, int]:
     return len(sys.modules), compiling.wait_for_all() if compiling else 0
 
 
-def _timed(cell: Cell, timeout: float, allow: Callable[[float], object]) -> Done:
+def _timed(cell: Cell, timeout: float, allow: Allow) -> Done:
     try:
         with plugins.remembering(dict(cell.files)):
             allow(timeout + PREPARING)

@@ -10,7 +10,7 @@ from typing import Any
 
 from satreduct.analysis.greedy import ALGORITHMS, name_of
 from satreduct.criteria import REGISTRY
-from satreduct.errors import InputError, option, unknown
+from satreduct.errors import InputError, located, option, unknown
 from satreduct.experiments import classifiers
 from satreduct.experiments.components import Component, Reader
 from satreduct.experiments.options import (
@@ -46,6 +46,7 @@ class Design:
         self.by_table = {
             str(table): _own(own, f"the table {table}") for table, own in given.get("by_table", {}).items()
         }
+        self.watch: Callable[[str], object] = given.get("watch", lambda status: None)
         self.run = os.urandom(16).hex()
         self.sets = _labelled(given.get("sets", ()))
         self.files = list(map(os.fspath, several(given.get("sets_file"))))
@@ -184,10 +185,8 @@ def _named(given: Any, name: Callable[[Any], str]) -> dict[str, Any]:
 def _own(options: Any, whose: str) -> dict[str, Any]:
     if not isinstance(options, Mapping):
         raise InputError(f"expected the options of {whose}, not {options!r}")
-    try:
+    with located(f"in the options of {whose}"):
         return accepted(options, CaseOptions)
-    except InputError as error:
-        raise InputError(f"in the options of {whose}: {error}") from None
 
 
 def _keep_name(keep: Any) -> str:

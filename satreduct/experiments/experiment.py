@@ -42,7 +42,7 @@ def expanded(tables: Any, options: Mapping[str, Any]) -> tuple[dict[str, Any], d
     path = os.fsdecode(files[0])
     try:
         own, keywords = _read(path)
-    except ValueError as error:  # Ours and those of tomllib are.
+    except ValueError as error:  # ours, or one of tomllib
         raise InputError(f"{path}: {error}") from None
     except RecursionError:
         raise InputError(f"{path}: {_TOO_DEEP}") from None
@@ -53,9 +53,9 @@ def expanded(tables: Any, options: Mapping[str, Any]) -> tuple[dict[str, Any], d
     keywords = {key: value for key, value in keywords.items() if key not in swept}
     if "const" in keywords:
         keywords["const"] = {k: value for k, value in constants(keywords["const"]).items() if k not in swept}
-    return _named(others or own), {"unmarked": "last"} | keywords | given | (
-        {"sweep": swept} if swept else {}
-    )
+    if swept:
+        given["sweep"] = swept
+    return _named(others or own), {"unmarked": "last"} | keywords | given
 
 
 def _named(tables: Any) -> dict[str, Any]:

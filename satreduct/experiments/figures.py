@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from satreduct.experiments.rows import ALL, Findings, Measured, Trial, point_of
+from satreduct.experiments.rows import ALL, Findings, Measured, Trial, point_of, swept
 from satreduct.experiments.scoreboards import Entry, Scoreboard, merged, short_name, title_of, units_of
 from satreduct.experiments.significance import Ranking
 from satreduct.report import experiment_plots, gap_plot, plots
@@ -26,57 +26,45 @@ PLOTTED = ("size", "accuracy", "excess")
 _NUMBER = re.compile(r"[-+]?(\d+/[1-9]\d*|(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?)%?")
 
 
-def figures(found: Findings, rankings: list[Ranking]) -> Iterator[tuple[str, Drawing]]:
+def figures(found: Findings, rankings: list[Ranking]) -> dict[str, Drawing]:
+    drawings: dict[str, Drawing] = {}
     if panels := [panel for panel in _panels(found) if panel.tiles]:
         tables = list(dict.fromkeys(_place(row) for row in found.criteria))
-        yield "gaps", partial(gap_plot.draw, panels, tables, found.interrupted)
+        drawings["gaps"] = partial(gap_plot.draw, panels, tables, found.interrupted)
     for board, ranks, friedman in rankings:
         if board.measure == "percentile" and (clouds := _clouds(found, board)):
+            name = f"reducts-{short_name(board.keep)}-{board.classifier}"
             axes = units_of(board.exact), board.words("accuracy of {classifier}, %")
-            yield (
-                f"reducts-{short_name(board.keep)}-{board.classifier}",
-                partial(experiment_plots.clouds, clouds, axes),
-            )
+            drawings[name] = partial(experiment_plots.clouds, clouds, axes)
         if board.measure not in PLOTTED:
             continue
-        if friedman.critical_difference:
+        if critical := friedman.critical_difference:
             places = {board.title(rank.method): rank.rank for rank in ranks}
             label = f"mean rank on {friedman.tables} tables"
-            yield (
-                f"ranks-{board.name}",
-                partial(experiment_plots.ranks, places, friedman.critical_difference, label),
-            )
-        for option, curves in _sweeps(board):
-            axes, name = (option, board.words(board.metric.axis)), option.replace(", %", "-percent")
-            yield (
-                f"sweep-{name}-{board.name}",
-                partial(experiment_plots.sweep, curves, axes, board.measure == "size"),
-            )
+            drawings[f"ranks-{board.name}"] = partial(experiment_plots.ranks, places, critical, label)
+        for option, curves in _sweeps(board).items():
+            name = f"sweep-{option.replace(', %', '-percent')}-{board.name}"
+            axes = option, board.words(board.metric.axis)
+            drawings[name] = partial(experiment_plots.sweep, curves, axes, board.measure == "size")
+    return drawings
 
 
-def _sweeps(board: Scoreboard) -> Iterator[tuple[str, dict[str, dict[str, Points]]]]:
+def _sweeps(board: Scoreboard) -> dict[str, dict[str, dict[str, Points]]]:
     """For each swept option, each method's curve on each table, averaged over the other options."""
-    values = defaultdict(list)
-    for option, text in (pair for setting in board.settings for pair in point_of(setting).items()):
-        values[option].append(text)
-    words = {option for option, texts in values.items() if not all(map(_NUMBER.fullmatch, texts))}
-    points: dict[str, dict[tuple[str, str, float | str], list[Entry]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for table, setting, method, entry in sorted(board.observed, key=lambda one: one[2] == ALL):
+    words = {name for name, texts in swept(board.settings).items() if not all(map(_NUMBER.fullmatch, texts))}
+    points: dict[tuple[str, float | str, str, str], list[Entry]] = defaultdict(list)
+    for table, setting, method, entry in sorted(board.observed, key=lambda one: one.method == ALL):
         for option, text in point_of(setting).items():
             if option != "draw" and (method != ALL or board.measure != "size"):
                 axis, x = (option, text) if option in words else _coordinate(option, text)
-                points[axis][table, method, x].append(entry)
-    for option, groups in points.items():
-        curves: dict[str, dict[str, Points]] = {}
-        for (table, method, x), entries in groups.items():
-            mean = merged(entries)
-            y = math.nan if mean.value is None or math.isinf(mean.value) else mean.value
-            curves.setdefault(table, {}).setdefault(board.title(method), []).append(
-                Point(x, y, mean.preserves)
-            )
-        yield option, curves
+                points[axis, x, table, method].append(entry)
+    found: dict[str, dict[str, dict[str, Points]]] = {}
+    for (axis, x, table, method), entries in points.items():
+        mean = merged(entries)
+        y = math.nan if mean.value is None or math.isinf(mean.value) else mean.value
+        curves = found.setdefault(axis, {}).setdefault(table, {})
+        curves.setdefault(board.title(method), []).append(Point(x, y, mean.preserves))
+    return found
 
 
 def _coordinate(option: str, text: str) -> tuple[str, float]:
@@ -96,11 +84,8 @@ def _clouds(found: Findings, board: Scoreboard) -> dict[str, dict[str, Points]]:
     for name, row in rows:
         if (row.keep, row.classifier) == (board.keep, board.classifier) and row.score is not None:
             total, some = totals.get(_place(row)), drawn.get(_place(row)) or 0
-            part = (
-                f"all {some}"
-                if some == total
-                else f"{some} of {f'{Decimal(total):,.7g}' if total else 'many'}"
-            )
+            many = f"{Decimal(total):,.7g}" if total else "many"
+            part = f"all {some}" if some == total else f"{some} of {many}"
             cloud = clouds.setdefault(f"{_place(row)}: {part}", {})
             cloud.setdefault(name, []).append(Point(row.size or 0, 100 * row.score))
     return {table: cloud for table, cloud in clouds.items() if len(cloud.get("", ())) > 1} or clouds
@@ -142,10 +127,10 @@ def _place(row: Measured) -> str:
 def _gap(trial: Trial) -> str:
     if trial.verdict == "not-preserving":
         return "×"
-    unknown = "t" if trial.gap_to_bound is None else f"≤{trial.gap_to_bound}"
-    return (unknown if trial.gap is None else str(trial.gap)) + (
-        "*" if trial.verdict == "not-minimal" else ""
-    )
+    mark = "*" if trial.verdict == "not-minimal" else ""
+    if trial.gap is not None:
+        return f"{trial.gap}{mark}"
+    return f"t{mark}" if trial.gap_to_bound is None else f"≤{trial.gap_to_bound}{mark}"
 
 
 def _badness(tile: Tile) -> tuple[bool, bool, bool, float, bool]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from satreduct.analysis.results import digits
 from satreduct.experiments.options import FOLDS
-from satreduct.experiments.rows import ALL, Findings, Measured, Spread, point_of
+from satreduct.experiments.rows import ALL, Findings, Measured, Spread, grouped, swept
 from satreduct.experiments.scoreboards import (
     Entry,
     Scoreboard,
@@ -17,7 +17,7 @@ from satreduct.experiments.scoreboards import (
     title_of,
     units_of,
 )
-from satreduct.experiments.significance import Ranking, ranking
+from satreduct.experiments.significance import FEWEST, Ranking, ranking
 from satreduct.model.names import counted
 from satreduct.report.document import Bold, Tabular
 from satreduct.report.layout import share
@@ -66,11 +66,12 @@ def of_measure(mean: Ranking, found: Findings, printed: bool) -> Iterator[Captio
         for one in boards:
             yield from _grids(ranking(one, found.baseline), found)
         return
+    places = _places(boards)
     rows = [
         [f"{row[0]}, {one.setting}", *row[1:]]
         for table in board.tables
         for one in boards
-        if table in one.tables and (row := _row(one, table, board.methods, _places(boards)))
+        if table in one.tables and (row := _row(one, table, board.methods, places))
     ]
     title = f"{title} at each setting ({criterion_of(board.exact)})"
     yield from _split(f"{board.name}-settings", title, board, rows, [], " ".join(_marks(rows, found)))
@@ -84,21 +85,18 @@ def _grids(ranked: Ranking, found: Findings) -> Iterator[Captioned]:
     legend = [*_marks(rows + footer, found), *(_summed_up(ranked) if footer else ())]
     if board.setting:
         title += f" at {board.setting}"
-    elif swept := _swept(board.settings):
-        legend.insert(0, f"Mean over {swept}.")
+    elif board.settings:
+        legend.insert(0, f"Mean over {_sweep(board.settings)}.")
     if rows:
         yield from _split(board.name, title, board, rows, footer, " ".join(legend))
 
 
-def _swept(settings: list[str]) -> str:
-    values: dict[str, dict[str, None]] = defaultdict(dict)
-    for name, text in (pair for setting in settings for pair in point_of(setting).items()):
-        values[name][text] = None
-    shown = {
-        name: [*texts] if len(texts) <= 5 else [*[*texts][:2], "...", [*texts][-1]]
-        for name, texts in values.items()
-    }
-    return " and ".join(f"{name} = {', '.join(texts)}" for name, texts in shown.items())
+def _sweep(settings: list[str]) -> str:
+    words = []
+    for name, texts in swept(settings).items():
+        shown = texts if len(texts) <= 5 else [*texts[:2], "...", texts[-1]]
+        words.append(f"{name} = {', '.join(shown)}")
+    return " and ".join(words)
 
 
 def _split(
@@ -183,9 +181,7 @@ def _summed_up(ranked: Ranking) -> Iterator[str]:
     if len(board.whole) < len(board.tables):
         yield f"The last rows cover the {counted(len(board.whole), 'table')} with all figures."
     if ranks:
-        tested = (
-            ", and Holm-corrected Wilcoxon p-values," if any(rank.p is not None for rank in ranks) else ""
-        )
+        tested = ", and Holm-corrected Wilcoxon p-values," if len(board.whole) >= FEWEST else ""
         yield f"Wins, ties and losses{tested} are against {board.title(ranks[0].baseline)}."
     if friedman.p is not None:
         p = "< 0.001" if friedman.p < 0.001 else f"= {_p(friedman.p)}"
@@ -195,16 +191,14 @@ def _summed_up(ranked: Ranking) -> Iterator[str]:
 def randomised(spreads: list[Spread], found: Findings) -> Iterator[Captioned]:
     """For each criterion, how the sizes of the randomised methods vary."""
     methods = {row.method for row in found.methods}
-    for keep in dict.fromkeys(row.keep for row in spreads):
-        own = [row for row in spreads if row.keep == keep]
+    for keep, own in grouped(spreads, lambda row: row.keep).items():
         exact = [row for row in found.criteria if row.keep == keep]
-        columns = [
-            one for one in _SPREAD if one[0] != "not_preserving" or any(row.not_preserving for row in own)
-        ]
-        rows = [[_place(row.table, row.setting), title_of(row.method, methods)] for row in own]
-        for row, cells in zip(own, rows, strict=True):
+        columns = _SPREAD if any(row.not_preserving for row in own) else _SPREAD[:-1]
+        rows = []
+        for row in own:
             values = ((getattr(row, name), form) for name, _, form in columns)
-            cells += ["n/a" if value is None else format(value, form) for value, form in values]
+            cells = ("n/a" if value is None else format(value, form) for value, form in values)
+            rows.append([_place(row.table, row.setting), title_of(row.method, methods), *cells])
         header = ["Dataset", "Method", *(heading for _, heading, _ in columns)]
         title = f"Number of {units_of(exact)} selected over repeated runs ({criterion_of(exact)})"
         legend = " ".join(["Optimal runs give a shortest reduct.", *_marks(rows, found)])

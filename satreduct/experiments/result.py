@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from satreduct.errors import InputError, option, unknown
 from satreduct.experiments import figures, grids
 from satreduct.experiments.folder import SAVED, paths
 from satreduct.experiments.grids import Captioned
-from satreduct.experiments.rows import SECTIONS, Findings, Friedman, Rank, Row, Spread, Total, Trial
+from satreduct.experiments.rows import SECTIONS, Findings, Friedman, Rank, Row, Spread, Total, Trial, grouped
 from satreduct.experiments.scoreboards import scoreboards, short_name, title_of
 from satreduct.experiments.significance import Ranking, ranking
 from satreduct.report import escape, formats
@@ -66,41 +66,18 @@ class Comparison(Findings, Renderable):
     def totals(self) -> list[Total]:
         """Each method under each criterion, with the tables on which that is vacuous apart."""
         vacuous = {(row.table, row.setting, row.keep): row.vacuous for row in self.criteria}
-        groups = defaultdict(list)
-        for trial in self.methods:
-            groups[trial.keep, vacuous[trial.table, trial.setting, trial.keep], trial.method].append(trial)
-        keeps, totals = [row.keep for row in self.criteria], []
-        for key in sorted(groups, key=lambda key: (keeps.index(key[0]), str(key[1]))):
-            trials = groups[key]
-            gaps = [trial.gap for trial in trials if trial.gap is not None]
-            verdicts = Counter(trial.verdict for trial in trials)
-            totals.append(
-                Total(
-                    *key,
-                    tables=len({trial.table for trial in trials}),
-                    runs=len(trials),
-                    not_minimal=verdicts["not-minimal"],
-                    not_shortest=sum(bool(trial.gap) or trial.verdict == "not-minimal" for trial in trials),
-                    largest_gap=max(gaps, default=None),
-                    not_preserving=verdicts["not-preserving"],
-                    unfinished=len(trials) - len(gaps) - verdicts["not-preserving"],
-                )
-            )
-        return totals
+        groups = grouped(self.methods, lambda t: (t.keep, vacuous[t.table, t.setting, t.keep], t.method))
+        keeps = [row.keep for row in self.criteria]
+        order = sorted(groups, key=lambda key: (keeps.index(key[0]), str(key[1])))
+        return [_total(groups[key], key[1]) for key in order]
 
     @property
     def randomised(self) -> list[Spread]:
         """Each method that ran under seeds, and each name that several of the user's sets have."""
         shortest = {(row.table, row.keep, row.setting): row.shortest for row in self.criteria}
-        groups = defaultdict(list)
-        for trial in self.methods:
-            groups[trial.table, trial.keep, trial.method, trial.setting].append(trial)
-        found = []
-        for (table, keep, method, setting), trials in groups.items():
-            if len(trials) > 1 or trials[0].seed is not None:
-                row = Spread(table, keep, method, setting, len(trials), shortest[table, keep, setting])
-                found.append(_spread(row, trials) if all(trial.verdict for trial in trials) else row)
-        return found
+        groups = grouped(self.methods, lambda trial: (trial.table, trial.keep, trial.setting, trial.method))
+        repeated = {key: runs for key, runs in groups.items() if len(runs) > 1 or runs[0].seed is not None}
+        return [_spread(runs, shortest[key[:3]]) for key, runs in repeated.items()]
 
     @property
     def ranks(self) -> list[Rank]:
@@ -150,25 +127,21 @@ class Comparison(Findings, Renderable):
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return [name for name, _ in figures.figures(self, self._rankings)]
+        return list(figures.figures(self, self._rankings))
 
     def plot(self, path: File | None = None, figure: str | None = None) -> "Figure":
         """Draw one of the `figures`, by default the first. "ranks" is the first such one.
 
         It is saved if there is a path: a .pdf, .svg, .png or .eps file.
         """
-        drawings = dict(figures.figures(self, self._rankings))
+        drawings = figures.figures(self, self._rankings)
         if not drawings:
             raise InputError("there is nothing to plot: that takes a method, a set or two criteria")
-        names = (
-            [figure]
-            if figure in drawings
-            else [n for n in drawings if not figure or n.startswith(f"{figure}-")]
-        )
+        names = [name for name in drawings if not figure or f"{name}-".startswith(f"{figure}-")]
         if not names:
             raise unknown("figure", figure, drawings)
         about = json.dumps(self._provenance() | {"sha256": self._hashes()})
-        return drawn(drawings[names[0]], path, about)
+        return drawn(drawings[figure if figure in drawings else names[0]], path, about)
 
     def save(self, folder: File, plots: str | None = "pdf") -> list[Path]:
         """Write all rows, a LaTeX file for each grid, and each figure as `plots`. Gives the files."""
@@ -273,7 +246,28 @@ class Comparison(Findings, Renderable):
             yield f"sha256 of {row.source or f'the system {row.table}'}: {row.sha256}"
 
 
-def _spread(row: Spread, trials: list[Trial]) -> Spread:
+def _total(trials: list[Trial], vacuous: bool | None) -> Total:
+    gaps = [trial.gap for trial in trials if trial.gap is not None]
+    verdicts = Counter(trial.verdict for trial in trials)
+    return Total(
+        trials[0].keep,
+        vacuous,
+        trials[0].method,
+        tables=len({trial.table for trial in trials}),
+        runs=len(trials),
+        not_minimal=verdicts["not-minimal"],
+        not_shortest=sum(bool(trial.gap) or trial.verdict == "not-minimal" for trial in trials),
+        largest_gap=max(gaps, default=None),
+        not_preserving=verdicts["not-preserving"],
+        unfinished=len(trials) - len(gaps) - verdicts["not-preserving"],
+    )
+
+
+def _spread(trials: list[Trial], shortest: int | None) -> Spread:
+    first = trials[0]
+    row = Spread(first.table, first.keep, first.method, first.setting, len(trials), shortest)
+    if not all(trial.verdict for trial in trials):
+        return row
     sizes = [trial.size or 0 for trial in trials]
     return dataclasses.replace(
         row,

@@ -342,6 +342,12 @@ def point_of(setting: str) -> dict[str, str]:
     return dict(part.partition("=")[::2] for part in re.split(r" (?=\w+=)", setting) if part)
 
 
+def swept(settings: Iterable[str]) -> dict[str, list[str]]:
+    """The values that each option takes in these settings."""
+    pairs = dict.fromkeys(pair for setting in settings for pair in point_of(setting).items())
+    return {name: [text for _, text in some] for name, some in grouped(pairs, lambda pair: pair[0]).items()}
+
+
 def known(**figures: Any) -> dict[str, Any]:
     return {name: value for name, value in figures.items() if value is not None}
 

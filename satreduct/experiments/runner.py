@@ -36,6 +36,7 @@ class Runner(ExitStack):
         super().__init__()
         self._given, self._timeout, self._problems = design.given, design.timeout, problems
         self.workers: int = 1 if design.timing else self._given.get("jobs") or schedule.cores()
+        self._watch = design.watch
         self.interrupted, self.lost = False, ""
         self.known: dict[str, Done] = {}
         self._spent = 0.0
@@ -89,9 +90,7 @@ class Runner(ExitStack):
         return 1 if self._spreading or self._running else self._given.get("jobs")
 
     def _start(self, cell: Cell) -> None:
-        self._given.get("watch", str)(
-            f"{cell.where['table']}, {cell.where['keep']}: {cell.what or 'reading'}"
-        )
+        self._watch(f"{cell.where['table']}, {cell.where['keep']}: {cell.what or 'reading'}")
         leaves = cell.place == Place.APART or (cell.place != Place.HERE and self._spreading)
         if not leaves or not (request := workers.request(cell, self._timeout, self._cores)):
             self._run_here(cell)

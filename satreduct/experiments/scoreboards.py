@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from satreduct.experiments.classifiers import CLASSIFIERS
-from satreduct.experiments.rows import ALL, REFERENCES, SHORTEST, Exact, Findings, Trial
+from satreduct.experiments.rows import ALL, REFERENCES, SHORTEST, Exact, Excess, Findings, Trial, grouped
 
 _TITLES = {
     ALL: "All",
@@ -73,7 +73,11 @@ class Entry(NamedTuple):
     preserves: bool = True
 
 
-Observed = tuple[str, str, str, Entry]  # a table, a setting and a method
+class Observed(NamedTuple):
+    table: str
+    setting: str
+    method: str
+    entry: Entry
 
 
 def merged(entries: list[Entry]) -> Entry:
@@ -98,14 +102,9 @@ def criterion_of(exact: list[Exact]) -> str:
     """A criterion for a caption, with all that its cases have in common, and what differs by table."""
     words = list(dict.fromkeys(word for row in exact for word in row.stated))
     common = [word for word in words if all(word in row.stated for row in exact)]
-    by_table = [
-        word
-        for word in words
-        if any(
-            len({word in row.stated for row in exact if row.setting == one}) > 1
-            for one in {r.setting for r in exact}
-        )
-    ]
+    settings = grouped(exact, lambda row: row.setting).values()
+    varies = (word for word in words for rows in settings if len({word in row.stated for row in rows}) > 1)
+    by_table = list(dict.fromkeys(varies))
     text = ", ".join([short_name(exact[0].keep), *common])
     return f"{text}; by table, {', '.join(by_table)}" if 0 < len(by_table) <= 6 else text
 
@@ -132,10 +131,9 @@ class Scoreboard:
         return list(dict.fromkeys(row.setting for row in self.exact if row.setting))
 
     def at(self, setting: str) -> "Scoreboard":
-        observed = [one for one in self.observed if one[1] == setting]
-        return replace(
-            self, observed=observed, exact=[r for r in self.exact if r.setting == setting], setting=setting
-        )
+        observed = [one for one in self.observed if one.setting == setting]
+        exact = [row for row in self.exact if row.setting == setting]
+        return replace(self, observed=observed, exact=exact, setting=setting)
 
     @property
     def metric(self) -> Metric:
@@ -155,16 +153,11 @@ class Scoreboard:
     @cached_property
     def entries(self) -> dict[tuple[str, str], Entry]:
         """A mean over a part of the sweep would not compare with the others, so it is not known."""
-        groups, points, sweeps = defaultdict(list), defaultdict(set), defaultdict(set)
-        for row in self.exact:
-            sweeps[row.table].add(row.setting)
-        for table, setting, method, entry in self.observed:
-            groups[table, method].append(entry)
-            points[table, method].add(setting)
-        return {
-            (table, method): merged(entries) if points[table, method] == sweeps[table] else Entry(None)
-            for (table, method), entries in groups.items()
-        }
+        sweeps, found = grouped(self.exact, lambda row: row.table), {}
+        for (table, method), some in grouped(self.observed, lambda one: (one.table, one.method)).items():
+            whole = {one.setting for one in some} == {row.setting for row in sweeps[table]}
+            found[table, method] = merged([one.entry for one in some]) if whole else Entry(None)
+        return found
 
     @cached_property
     def tables(self) -> list[str]:
@@ -199,60 +192,63 @@ class Scoreboard:
 
 
 def scoreboards(found: Findings) -> Iterator[Scoreboard]:
-    """Times that do not compare get none."""
-    for keep in dict.fromkeys(row.keep for row in found.criteria):
-        exact, groups = [row for row in found.criteria if row.keep == keep], defaultdict(list)
-        for measure, classifier, observed in _observations(found, exact):
-            groups[measure, classifier].append(observed)
-        for measure, classifier in sorted(groups, key=lambda key: list(METRICS).index(key[0])):
-            observed_ones = groups[measure, classifier]
-            says_nothing = measure == "quality" and all(
-                m == ALL or e.value is None for *_, m, e in observed_ones
-            )
-            if not says_nothing and not (measure == "seconds" and found.side_by_side):
-                yield Scoreboard(keep, measure, classifier, observed_ones, exact, found.ranked)
+    """Times that do not compare get none, and neither does a quality that no method has."""
+    boards: dict[tuple[str, str, str | None], list[Observed]] = defaultdict(list)
+    for row, method, entries in _entries(found):
+        for measure, entry in entries.items():
+            classifier = row.classifier if "{classifier}" in METRICS[measure].caption else None
+            boards[row.keep, measure, classifier].append(Observed(row.table, row.setting, method, entry))
+    exact = grouped(found.criteria, lambda row: row.keep)
+    for key in sorted(boards, key=lambda key: (list(exact).index(key[0]), list(METRICS).index(key[1]))):
+        keep, measure, classifier = key
+        unknown = all(one.method == ALL or one.entry.value is None for one in boards[key])
+        if not (measure == "seconds" and found.side_by_side) and not (measure == "quality" and unknown):
+            yield Scoreboard(keep, measure, classifier, boards[key], exact[keep], found.ranked)
 
 
-def _observations(found: Findings, exact: list[Exact]) -> Iterator[tuple[str, str | None, Observed]]:
-    keep = exact[0].keep
-    for row in exact:
+def _entries(found: Findings) -> Iterator[tuple[Any, str, dict[str, Entry]]]:
+    """Each row, with a method and its entry under each measure."""
+    for row in found.criteria:
         least = Entry(row.shortest, sign="" if row.bound is None else "≥", bound=row.bound)
-        yield "size", None, (row.table, row.setting, ALL, Entry(row.coverings))
-        yield "size", None, (row.table, row.setting, SHORTEST, least)
-        yield "quality", None, (row.table, row.setting, ALL, Entry(row.quality))
-        yield "seconds", None, (row.table, row.setting, SHORTEST, Entry(_times(1000, row.shortest_seconds)))
-    for trial in (trial for trial in found.methods if trial.keep == keep):
-        for measure, entry in _of_trial(trial):
-            yield measure, None, (trial.table, trial.setting, trial.method, entry)
-    selected = set()
-    for test in (test for test in found.accuracy if test.keep == keep):
-        where = test.table, test.setting, test.method
-        for measure, *figures in (("accuracy", test.accuracy, test.accuracy_sd), ("f1", test.f1, test.f1_sd)):
-            mean, spread = (_times(100, figure) for figure in figures)
-            yield measure, test.classifier, (*where, Entry(mean, spread))
-        if where not in selected and test.method != ALL:
-            yield "fold-size", None, (*where, Entry(test.size))
-            yield "stability", None, (*where, Entry(test.stability))
-        selected.add(where)
-    for place in (place for place in found.percentiles if place.keep == keep):
+        yield row, ALL, {"size": Entry(row.coverings), "quality": Entry(row.quality)}
+        yield row, SHORTEST, {"size": least, "seconds": Entry(_times(1000, row.shortest_seconds))}
+    for trial in found.methods:
+        yield trial, trial.method, _of_trial(trial)
+    for test, *others in grouped(found.accuracy, lambda r: (r.table, r.keep, r.setting, r.method)).values():
+        if test.method != ALL:  # All classifiers get the same selections.
+            yield test, test.method, {"fold-size": Entry(test.size), "stability": Entry(test.stability)}
+        for one in (test, *others):
+            accuracy = Entry(_times(100, one.accuracy), _times(100, one.accuracy_sd))
+            yield (
+                one,
+                one.method,
+                {"accuracy": accuracy, "f1": Entry(_times(100, one.f1), _times(100, one.f1_sd))},
+            )
+    for place in found.percentiles:
         entry = Entry(place.percentile, sign="" if place.basis == "all" else "≈")
-        yield "percentile", place.classifier, (place.table, place.setting, place.method, entry)
-    for cost in (cost for cost in found.costs if cost.keep == keep):
-        excess = math.inf if cost.not_preserving else _times(100, cost.excess)
-        for measure, value, sign in (("excess", excess, "≤"), ("found", _times(100, cost.found), "≥")):
-            entry = Entry(None, sign=sign, bound=value) if cost.to_bound else Entry(value)
-            entry = entry._replace(preserves=value != math.inf)
-            yield measure, None, (cost.table, cost.setting, cost.method, entry)
+        yield place, place.method, {"percentile": entry}
+    for cost in found.costs:
+        yield cost, cost.method, _of_costs(cost)
 
 
-def _of_trial(trial: Trial) -> Iterable[tuple[str, Entry]]:
+def _of_trial(trial: Trial) -> dict[str, Entry]:
     wrong, minimal = trial.verdict == "not-preserving", trial.verdict != "not-minimal"
-    yield "size", Entry(trial.size if trial.verdict else None, minimal=minimal, preserves=not wrong)
-    yield "quality", Entry(trial.quality)
     place = math.inf if wrong else trial.percentile
-    yield "size-percentile", Entry(place, sign="≈" if trial.estimated else "", preserves=not wrong)
-    if not trial.claimed:
-        yield "seconds", Entry(_times(1000, trial.seconds))
+    entries = {
+        "size": Entry(trial.size if trial.verdict else None, minimal=minimal, preserves=not wrong),
+        "quality": Entry(trial.quality),
+        "size-percentile": Entry(place, sign="≈" if trial.estimated else "", preserves=not wrong),
+    }
+    return entries if trial.claimed else entries | {"seconds": Entry(_times(1000, trial.seconds))}
+
+
+def _of_costs(cost: Excess) -> dict[str, Entry]:
+    def entry(value: float | None, sign: str) -> Entry:
+        known = Entry(None, sign=sign, bound=value) if cost.to_bound else Entry(value)
+        return known._replace(preserves=value != math.inf)
+
+    excess = math.inf if cost.not_preserving else _times(100, cost.excess)
+    return {"excess": entry(excess, "≤"), "found": entry(_times(100, cost.found), "≥")}
 
 
 def _times(factor: int, value: float | None) -> float | None:

@@ -100,7 +100,8 @@ def answered(attempts: list[Attempt], runner: Runner) -> list[Attempt]:
     answers, found = runner.map({one: _cell(one) for one in attempts if one.selection is None}), []
     for one in attempts:
         if one not in answers:
-            found += [] if one.selection is None else [one]
+            if one.selection is not None:
+                found.append(one)
         elif (done := answers[one]).late:
             found.append(one)
         elif done.value is None:

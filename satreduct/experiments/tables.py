@@ -10,7 +10,7 @@ from typing import Any
 
 from satreduct import clock, criteria
 from satreduct.analysis.results import Names
-from satreduct.errors import InputError, option
+from satreduct.errors import InputError, located, option
 from satreduct.experiments import draws
 from satreduct.experiments.cases import Case
 from satreduct.experiments.cells import failed
@@ -44,7 +44,7 @@ class Dataset:
 
     def cases(self) -> list[Case]:
         design, cases = self._design, []
-        design.given.get("watch", str)(f"reading {self._name}")
+        design.watch(f"reading {self._name}")
         for keep in self._keeps():
             for setting in settings(design, self._name, keep):
                 whose = keep.name if keep.options else None  # Otherwise all criteria have this problem.
@@ -77,10 +77,8 @@ class Dataset:
             system = self._system(next(settings(design, self._name, design.keeps[0])).options)
         if system is None:
             return []
-        try:
+        with located(self._name):
             criteria.criterion(system)
-        except InputError as error:
-            raise InputError(f"{self._name}: {error}") from None
         return [_HYPERGRAPH] if isinstance(system, Hypergraph) else design.keeps
 
     @cached_property
@@ -107,10 +105,9 @@ class Dataset:
         if self._bytes is not None:
             source = io.BytesIO(self._bytes)
             source.name = name_of(self._source)
+        seconds = self._design.timeout if options.get("binning") in SUPERVISED else None
         try:
-            with clock.until(
-                clock.after(self._design.timeout if options.get("binning") in SUPERVISED else None)
-            ):
+            with clock.until(clock.after(seconds)):
                 return load(source, **options)
         except clock.TimeUp:
             return None
@@ -128,9 +125,8 @@ class Dataset:
         design, found = self._design, []
         for label, claim in design.sets.items():
             with self._tolerated(f"{label}: "):
-                found.append(
-                    (label, parse_set(claim, system) if isinstance(claim, str) else system.selection(claim))
-                )
+                selection = parse_set(claim, system) if isinstance(claim, str) else system.selection(claim)
+                found.append((label, selection))
         taken = {*REFERENCES, *design.sets, *(method.name for method in design.methods)}
         for number, path in enumerate(design.files, 1):
             with self._tolerated():

@@ -10,13 +10,12 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 
 from satreduct import resources
 from satreduct.engines import schedule
 from satreduct.errors import by_interface, naming_flags
-from satreduct.experiments.cells import Cell, Done, execute
+from satreduct.experiments.cells import Allow, Cell, Done, execute
 
 _Process = subprocess.Popen[bytes]
 _KILLED = Done(late=True, imported=None)
@@ -147,7 +146,7 @@ def _serve() -> None:
             send(_answer(pickle.load(requests), send))
 
 
-def _answer(request: bytes, allow: Callable[[float], object]) -> bytes:
+def _answer(request: bytes, allow: Allow) -> bytes:
     import cloudpickle
 
     try:
