@@ -115,4 +115,4 @@ class Case:
             return list(map(self._known_by, value))
         if isinstance(value, str | int | float | Fraction | None):
             return repr(value)
-        return code_hash(value) or f"{id(value)} in {self.design.run}"
+        return code_hash(value) or f"{id(value)} in {self.design.run_id}"

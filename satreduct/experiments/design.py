@@ -37,7 +37,7 @@ class Design:
 
     `keeps` are the criteria, and end with those that are only some method's own. If none was named, the
     `default` ones come first. `ranked` are the references that were named as methods. `code` has the users'
-    files of code as they were read, and `programs` their hashes. `run` tells this run from any other.
+    files of code as they were read, and `programs` their hashes. `run_id` tells this run from any other.
     """
 
     def __init__(self, options: Mapping[str, Any]) -> None:
@@ -47,7 +47,7 @@ class Design:
             str(table): _own(own, f"the table {table}") for table, own in given.get("by_table", {}).items()
         }
         self.watch: Callable[[str], object] = given.get("watch", lambda status: None)
-        self.run = os.urandom(16).hex()
+        self.run_id = os.urandom(16).hex()
         self.sets = _labelled(given.get("sets", ()))
         self.files = list(map(os.fspath, several(given.get("sets_file"))))
         timeout = options.get("timeout", TIMEOUT)

@@ -1,7 +1,7 @@
 """Works out cells, each once: here while the work is short, and then on every core or on an executor."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -11,6 +11,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack
+from functools import partial
 from typing import TypeVar
 
 from satreduct import clock
@@ -47,9 +48,10 @@ class Runner(ExitStack):
                 self._journal = opening.enter_context(open(self._given["checkpoint"], "a+b"))
                 self.known.update(journal.restored(self._journal, self._timeout))
             self.push(opening.pop_all())
+        self._run: Callable[[bytes], bytes]
         if "executor" in self._given:
-            self._executor, self._run = self._given["executor"], workers.run
-            self.callback(workers.OF_EXECUTORS.release)
+            self._executor, self._run = self._given["executor"], partial(workers.run, design.run_id)
+            self.callback(workers.release)
         else:
             self._executor, own = self.enter_context(ThreadPoolExecutor(self.workers)), workers.Workers()
             self._run = own.run

@@ -196,7 +196,7 @@ def scoreboards(found: Findings) -> Iterator[Scoreboard]:
     boards: dict[tuple[str, str, str | None], list[Observed]] = defaultdict(list)
     for row, method, entries in _entries(found):
         for measure, entry in entries.items():
-            classifier = row.classifier if "{classifier}" in METRICS[measure].caption else None
+            classifier = row.classifier if measure in ("accuracy", "f1", "percentile") else None
             boards[row.keep, measure, classifier].append(Observed(row.table, row.setting, method, entry))
     exact = grouped(found.criteria, lambda row: row.keep)
     for key in sorted(boards, key=lambda key: (list(exact).index(key[0]), list(METRICS).index(key[1]))):
@@ -219,11 +219,8 @@ def _entries(found: Findings) -> Iterator[tuple[Any, str, dict[str, Entry]]]:
             yield test, test.method, {"fold-size": Entry(test.size), "stability": Entry(test.stability)}
         for one in (test, *others):
             accuracy = Entry(_times(100, one.accuracy), _times(100, one.accuracy_sd))
-            yield (
-                one,
-                one.method,
-                {"accuracy": accuracy, "f1": Entry(_times(100, one.f1), _times(100, one.f1_sd))},
-            )
+            f1 = Entry(_times(100, one.f1), _times(100, one.f1_sd))
+            yield one, one.method, {"accuracy": accuracy, "f1": f1}
     for place in found.percentiles:
         entry = Entry(place.percentile, sign="" if place.basis == "all" else "≈")
         yield place, place.method, {"percentile": entry}

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import defaultdict
 from contextlib import nullcontext, suppress
 
 from satreduct import resources
@@ -75,11 +76,19 @@ class Workers:
         self.release()
 
 
-OF_EXECUTORS = Workers()  # in whichever process a user's executor works
+_of_runs: defaultdict[str, Workers] = defaultdict(Workers)  # in whichever process a user's executor works
 
 
-def run(request: bytes) -> bytes:
-    return OF_EXECUTORS.run(request)
+def run(run_id: str, request: bytes) -> bytes:
+    """Each run has processes of its own, since an earlier one's may hold modules that were edited since."""
+    if run_id not in _of_runs:
+        release()
+    return _of_runs[run_id].run(request)
+
+
+def release() -> None:
+    for workers in list(_of_runs.values()):
+        workers.release()
 
 
 def _start() -> _Process:
