@@ -9,6 +9,7 @@ import pytest
 
 import satreduct
 from satreduct import resources, tuning
+from satreduct.cli import main
 from satreduct.kernels import compiling, jit, stored
 
 # A script's background jobs start with Ctrl-C ignored, and so would the commands that the tests interrupt.
@@ -76,6 +77,16 @@ def command():
     def run(*words, **keywords):
         line = [sys.executable, "-m", "satreduct", *map(str, words)]
         return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=120, **keywords)
+
+    return run
+
+
+@pytest.fixture
+def compare(capsys):
+    """Run that command in this process. Gives its status, its output and its standard error."""
+
+    def run(*words):
+        return main.run(["compare", *map(str, words)]), *capsys.readouterr()
 
     return run
 

@@ -1,40 +1,27 @@
-import csv
-import hashlib
-import io
+"""`compare`: its figures against the oracle, and the sets that are given to it."""
+
 import json
-import pickle
 import random
-import shutil
-import subprocess
+import re
+import statistics
 from itertools import combinations
 
 import numpy as np
 import oracle
 import pytest
+from comparing import DATA, IRIS, QUICK, table
+from matplotlib.colors import to_rgb
 
 import satreduct
 from satreduct import clock, resources
-from satreduct.analysis.results import Interrupted
 from satreduct.cli import main
 from satreduct.experiments import shared, work
-from satreduct.experiments.cells import Unfinished
+from satreduct.experiments.components import Code
 from satreduct.model import bits
-from satreduct.report.document import Document, Tabular
-from satreduct.report.formats import render
+from satreduct.report import plots
 from satreduct.solve.question import Question
 
-DATA = resources.folder("data")
 MAJORITY = str(resources.folder("encodings") / "majority.lp")
-AWKWARD = ["=1+1", "@a|b", "[x]_$y$ 5% & #~^\\", "<b>{c}</b> --", "\x1b[2Jé漢", "*ŋ`'\""]
-
-
-@pytest.fixture
-def run(capsys):
-    def go(*words):
-        status = main.run(["compare", *map(str, words)])
-        return status, *capsys.readouterr()
-
-    return go
 
 
 def tie_answers(case, reducts, question):
@@ -143,123 +130,17 @@ def test_shared_reducts_past_two_to_the_64_are_counted_without_listing():
     assert shared.shared(first, first) == 2**71
 
 
-def test_no_time_gives_no_figures(run, houses):
-    status, out, _ = run(houses, "--timeout", 0, "--set", "price", "--format", "json")
-    found = json.loads(out)
-    assert status == 3 and not found["complete"]
-    for row in found["criteria"] + found["methods"] + found["ties"] + found["overlaps"]:
-        assert "seconds" in row["timed_out"] and all(row[name] is None for name in row["timed_out"])
-    assert "timeout: not known within" in run(houses, "--timeout", 0)[1]
-
-
-def test_nothing_is_derived_from_a_count_that_timed_out(monkeypatch):
-    def count(instance):
-        raise clock.TimeUp
-
-    def shortest(instance):
-        raise Unfinished(1)
-
-    monkeypatch.setattr(work, "count", count)
-    monkeypatch.setattr(work, "shortest", shortest)
-    result = satreduct.compare(satreduct.example("houses"), methods="belief")
-    assert {(row.reducts, row.shortest, row.preserved > 0) for row in result.criteria} == {(None, None, True)}
-    assert {(row.gap, row.gap_to_bound, row.timed_out) for row in result.methods} == {
-        (None, 1, ("gap", "percentile"))
-    }
-    assert "≥1" in repr(result) and "≤1" in repr(result) and r"$\ge$1" in result.render("latex")
-    assert {(row.reached, row.share, row.not_shortest) for row in result.ties} == {(3, None, None)}
-    assert {(row.shared, row.jaccard) for row in result.overlaps} == {(3, None)}
-    assert {(row.tables, row.unfinished) for row in result.totals} == {(1, 1)}
-
-
-def test_what_does_not_fit_loses_only_its_own_rows(run, houses, tmp_path):
-    (tmp_path / "ragged.csv").write_text("a,b,c\n1,2,3\n1,2,3,4\n1,2,3\n")
-    files = [tmp_path / "ragged.csv", tmp_path / "absent.csv", DATA / "greedy-not-minimal.json", houses]
-    words = ["--keep", "positive-region", "--keep", "discernibility", "--set", "price", "--format", "json"]
-    status, out, err = run(*files, *words)
-    found = json.loads(out)
-    assert status == 2 and "absent.csv: No such file" in err
-    assert [row["table"] for row in found["problems"]] == ["ragged", "absent", "greedy-not-minimal"]
-    assert len(found["criteria"]) == 4 and len(found["methods"]) == 18
-    system = satreduct.example("houses")
-    result = satreduct.compare(system, keep=["topology", "positive-region"], class_=system.classes[0])
-    assert [row.keep for row in result.problems + result.criteria] == ["topology", "positive-region"]
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
-        ["--keep", "pessimistic"],
-        ["--keep", "absent.lp"],
-        ["--keep", "topology"],
-        ["--method", "jonson"],
-        ["--timeout", "-1"],
-        ["--timeout", "nan"],
-        ["--epsilon", "x"],
-        ["--jobs", "0"],
-        ["--missing", "some"],
-        ["--plot", "gaps.txt"],
-        ["--decision", "absent"],
-    ],
-)
-def test_bad_usage_gets_one_message(run, houses, words):
-    status, out, err = run(houses, *words)
-    assert (status, out, err.count("\n")) == (2, "", 1)
-
-
-def test_each_table_has_its_own_file_of_sets(run, houses, tmp_path):
+def test_each_table_has_its_own_file_of_sets(compare, houses, tmp_path):
     (tmp_path / "houses.txt").write_text("price, surroundings\nprice\n")
     (tmp_path / "greedy-not-minimal.txt").write_text("C1 C2 C3 C4 C5\n")
     words = ["--sets", tmp_path / "{table}.txt", "--method", "none", "--keep", "pessimistic-lower"]
-    status, out, _ = run(houses, DATA / "greedy-not-minimal.json", *words, "--format", "json")
+    status, out, _ = compare(houses, DATA / "greedy-not-minimal.json", *words, "--format", "json")
     assert status == 0
     assert [row["verdict"] for row in json.loads(out)["methods"]] == [
         "reduct",
         "not-preserving",
         "not-minimal",
     ]
-
-
-def test_ctrl_c_keeps_finished_rows_and_an_earlier_file(run, houses, tmp_path, monkeypatch):
-    def press(instance):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(work, "ties", press)
-    with pytest.raises(Interrupted) as stop:
-        satreduct.compare(houses, decision=-1)
-    assert len(stop.value.result.methods) == 16 and not stop.value.result.complete
-    assert run(houses, "-o", tmp_path / "out")[:2] == (130, "")
-    assert "INTERRUPTED" in (tmp_path / "out").read_text()
-    (tmp_path / "out").write_text("earlier")
-    assert run(houses, "-o", tmp_path / "out")[0] == 130
-    assert "johnson" in (tmp_path / "out.partial").read_text()
-    assert (tmp_path / "out").read_text() == "earlier"
-
-
-@pytest.mark.parametrize("form", ["text", "csv", "json", "markdown", "latex"])
-def test_every_format_says_how_to_repeat_it(run, houses, form):
-    status, out, _ = run(houses, "--format", form, "--subsets", 2)
-    digest = hashlib.sha256((DATA / "houses.csv").read_bytes()).hexdigest()
-    assert status == 0 and digest in out and satreduct.__version__ in out and "subsets" in out
-
-
-def test_the_recorded_options_repeat_the_run(run, houses):
-    found = json.loads(run(houses, "--format", "json", "--group", "g=color,price", "--set", "g")[1])
-    again = json.loads(satreduct.compare(houses, **found["options"]).render("json"))
-    for row in (
-        row for each in (found, again) for rows in each.values() if type(rows) is list for row in rows
-    ):
-        for name in ("seconds", "shortest_seconds"):
-            row.pop(name, None)
-    for each in (found, again):
-        for name in ("ranks", "friedman"):
-            each[name] = [row for row in each[name] if row["measure"] != "seconds"]
-    assert again == found
-
-
-def test_a_pipe_is_hashed_as_it_is_read(command):
-    text = (DATA / "houses.csv").read_text()
-    assert hashlib.sha256(text.encode()).hexdigest() in command("compare", "-", input=text).stdout
 
 
 def test_tables_are_named_and_hashed():
@@ -281,71 +162,6 @@ def test_totals_keep_vacuous_tables_apart():
     assert [(row.vacuous, row.tables, row.not_minimal) for row in totals] == [(False, 1, 0), (True, 1, 1)]
 
 
-@pytest.fixture(scope="module")
-def awkward():
-    system = satreduct.example("houses")
-    sets = {name: ["price"] for name in AWKWARD[:2]}
-    keep = ["pessimistic-lower", "topology"]
-    return satreduct.compare(dict.fromkeys(AWKWARD, system), keep=keep, methods="belief", sets=sets)
-
-
-def test_results_are_plain(awkward):
-    assert pickle.loads(pickle.dumps(awkward)) == awkward
-    frame = awkward.to_pandas("criteria")
-    assert list(frame["reducts"]) == [row.reducts for row in awkward.criteria]
-    assert frame.attrs["complete"] and set(frame.attrs["sha256"]) == set(AWKWARD)
-    assert awkward.to_pandas("problems").empty
-
-
-def test_names_stay_text(awkward):
-    rows = list(csv.reader(io.StringIO(awkward.render("csv"))))
-    assert len(set(map(len, rows))) == 1 and "'=1+1" in rows[1]
-    assert not any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row)
-    for page in (*map(awkward.render, ("text", "csv", "json", "markdown", "latex")), awkward._repr_html_()):
-        assert "\x1b" not in page
-    assert "<b>" not in awkward._repr_html_()
-    assert r"\@a\|b" in awkward.render("markdown") and r"\<b\>" in awkward.render("markdown")
-    assert r"{[}x{]}\_\$y\$ 5\% \& \#" in awkward.render("latex")
-
-
-def test_wide_characters_line_up():
-    text = render(
-        Document([Tabular("T", ["name", "n"], [["漢字", "1"], ["e\u0301", "10"]], frozenset({1}))], {}),
-        "text",
-    )
-    assert text == "T\n  name   n\n  漢字   1\n  e\u0301     10\n"
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs a TeX")
-def test_latex_compiles(awkward, tmp_path):
-    every = Tabular("T", ["c"], [[chr(code)] for code in range(0x190)])
-    body = awkward.render("latex") + render(Document([every], {}), "latex")
-    preamble = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}"
-    (tmp_path / "a.tex").write_text(f"{preamble}\n\\begin{{document}}\n{body}\\end{{document}}\n", "utf-8")
-    done = subprocess.run(
-        ["pdflatex", "-draftmode", "-halt-on-error", "a.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-        stdin=subprocess.DEVNULL,
-    )
-    assert done.returncode == 0, done.stdout[-600:]
-
-
-def test_the_plot_holds_the_names_as_text(awkward, tmp_path):
-    awkward.plot(tmp_path / "gaps.svg")
-    drawn = (tmp_path / "gaps.svg").read_text(encoding="utf-8")
-    assert "_$y$ 5%" in drawn and "Reducts shared" in drawn
-
-
-@pytest.mark.parametrize("form", ["pdf", "svg", "png", "eps"])
-def test_a_plot_says_how_to_repeat_it(houses, tmp_path, form):
-    result = satreduct.compare(houses, decision="opinion", keep="positive-region", methods="belief")
-    result.plot(tmp_path / f"plot.{form}")
-    content = (tmp_path / f"plot.{form}").read_bytes()
-    for text in (f"satreduct {satreduct.__version__}", result.inputs[0].sha256, "opinion"):
-        assert text.encode() in content
-
-
 def test_every_file_of_sets_counts(houses, tmp_path, capsys):
     (tmp_path / "a").write_text("What we found\ncolor,price\n")
     (tmp_path / "b").write_text("price,surroundings\n")
@@ -363,82 +179,11 @@ def test_an_inconsistent_table_is_called_so_once(tmp_path, capsys):
     assert capsys.readouterr().err.count("the table is inconsistent") == 1
 
 
-def test_a_plain_table_needs_a_criterion(run, houses):
+def test_a_plain_table_needs_a_criterion(compare, houses):
     with pytest.raises(satreduct.InputError, match=r"(?s)iris: .*keep='positive-region'"):
         satreduct.compare([houses, DATA / "iris.csv"], decision=-1)
-    status, out, err = run(DATA / "iris.csv")
+    status, out, err = compare(DATA / "iris.csv")
     assert (status, out) == (2, "") and "--keep positive-region" in err
-
-
-def test_a_parameter_goes_to_the_criteria_that_take_it():
-    keeps, iris = ["variable-precision", "entropy", "dominance"], DATA / "iris.csv"
-    given = {"decision": -1, "bins": 3, "methods": ()}
-    order = {"species": list(satreduct.example("iris").classes)}
-    result = satreduct.compare(iris, keep=keeps, beta=0.7, order=order, **given)
-    system = satreduct.example("iris", bins=3)
-    assert result.complete and [row.reducts for row in result.criteria] == [
-        satreduct.count(system, keep="variable-precision", beta=0.7),
-        satreduct.count(system, keep="entropy"),
-        satreduct.count(satreduct.example("iris", bins=3, order=order), keep="dominance"),
-    ]
-    near = {"radius": "15%", "metric": "euclidean"}
-    result = satreduct.compare(
-        iris, decision=-1, keep=["positive-region", "fuzzy-rough"], t_norm="minimum", **near
-    )
-    assert result.complete and result.criteria[0].preserved == (
-        satreduct.reducts(satreduct.example("iris", **near), keep="positive-region").preserved
-    )
-    with pytest.raises(satreduct.InputError, match="beta= goes with none"):
-        satreduct.compare(iris, keep="entropy", beta=0.7, **given)
-
-
-@pytest.mark.parametrize("monotone", [False, True])
-def test_a_python_criterion_is_asked_once_about_each_selection(monotone):
-    asked, system = [], satreduct.example("houses")
-
-    def two(names):
-        asked.append(names)
-        return len(names) >= 2
-
-    methods = ["belief", {"mine": lambda system: system.coverings[:3]}]
-    keep = [satreduct.Criterion(two, monotone), "positive-region"]
-    result = satreduct.compare(system, keep=keep, methods=methods, sets=[["price"]])
-    assert len(asked) == len(set(asked)) and result.complete
-    assert (result.criteria[0].reducts, result.criteria[0].shortest) == (
-        system.width * (system.width - 1) // 2,
-        2,
-    )
-    totals = {row.method: (row.not_minimal, row.not_preserving) for row in result.totals if row.keep == "two"}
-    assert totals == {"mine": (1, 0), "set 1": (0, 1)} | ({"belief": (0, 0)} if monotone else {})
-
-
-def test_an_exception_keeps_its_traceback_and_the_other_rows(run, houses, tmp_path):
-    code = tmp_path / "own.py"
-    code.write_text("def broken(names):\n    return 1 / 0\ndef every(system):\n    return system.coverings\n")
-    words = ["--keep", "positive-region", "--format", "json", "--method", f"{code}:every"]
-    for flag in ("--method", "--keep"):
-        status, out, err = run(houses, *words, flag, f"{code}:broken")
-        assert status == 2 and "return 1 / 0" in err and "ZeroDivisionError" in err
-        found = json.loads(out)
-        assert [(row["method"], row["verdict"]) for row in found["methods"]] == [("every", "not-minimal")]
-        assert found["programs"] == {str(code): hashlib.sha256(code.read_bytes()).hexdigest()}
-    with pytest.raises(ZeroDivisionError) as stop:
-        satreduct.compare(houses, decision=-1, keep=[f"{code}:broken", "positive-region"])
-    assert [row.keep for row in stop.value.result.criteria] == ["positive-region"]
-
-
-def test_a_heuristic_that_never_ends_is_timed_out():
-    def endless(system):
-        while True:
-            pass
-
-    methods = [endless, "belief", {"typo": lambda system: ["prize"]}]
-    result = satreduct.compare(
-        satreduct.example("houses"), keep="positive-region", methods=methods, timeout=0.3
-    )
-    assert (result.methods[0].size, result.methods[0].timed_out[0]) == (None, "size")
-    assert [row.method for row in result.methods] == ["endless", "belief"]
-    assert "typo: it returned an unknown covering 'prize'" in result.problems[0].message
 
 
 def test_named_sets_join_the_totals(houses, tmp_path):
@@ -455,3 +200,125 @@ def test_named_sets_join_the_totals(houses, tmp_path):
         ("GA", 2, 4, 2, 0),
         ("PSO", 2, 2, 0, 2),
     ]
+
+
+def test_the_references_are_ranked_only_if_they_are_named(monkeypatch):
+    finished = work._finished
+
+    def late_on_iris(run):
+        if len(run.question.system.objects) == 150:
+            raise clock.TimeUp
+        return finished(run)
+
+    monkeypatch.setattr(work, "_finished", late_on_iris)
+    tables = {name: satreduct.example(name, bins=3) for name in ("iris", "houses", "wine")}
+
+    def ranked(*more):
+        result = satreduct.compare(
+            tables, keep="positive-region", methods=["belief", "johnson", *more], ties=False
+        )
+        return [(row.method, row.tables) for row in result.ranks if row.measure == "size"]
+
+    assert ranked() == [("belief", 3), ("johnson", 3)]
+    assert ranked("all", "shortest") == [("all", 2), ("shortest", 2), ("belief", 2), ("johnson", 2)]
+
+
+def test_a_set_that_does_not_preserve_has_its_size_and_quality():
+    methods = {"petal": lambda system: ["petal_length"], "belief": "belief"}
+    tables = dict.fromkeys("ab", DATA / "iris.csv")
+    result = satreduct.compare(**IRIS | {"tables": tables}, methods=methods, sweep="radius=5%,8%", jobs=1)
+    reached = satreduct.quality(
+        satreduct.example("iris", radius="5%"), ["petal_length"], keep="positive-region"
+    )
+    row = result.methods[0]
+    assert (row.verdict, row.size, row.quality) == ("not-preserving", 1, reached)
+    assert re.search(r"Mean +4 +\S+ +×1\.00", result.render()) and f"{reached:.3f}" in result.render()
+    assert (result.ranks[0].mean, result.ranks[0].rank) == (1, 2)
+    assert [(row.runs, row.not_preserving) for row in result.totals] == [(4, 4), (4, 0)]
+    axes = result.plot(figure="sweep").axes[0]
+    assert [*map(list, (line.get_ydata() for line in axes.lines))].count([1, 1]) == 1
+    assert all(tick == int(tick) for tick in axes.get_yticks()) and not axes.figure.get_suptitle()
+    colours = [box.get_facecolor()[:3] for box in result.plot().axes[0].patches]
+    assert colours[0] == to_rgb(plots.FAILURE) != colours[1]
+
+
+def test_a_randomised_method_has_its_best_worst_and_rate():
+    def drawn(system, seed):
+        return random.sample(system.coverings, random.randint(2, 4))
+
+    result = satreduct.compare(**IRIS, methods=[drawn, "belief"], repeats=12)
+    runs, (row,) = result.methods[:12], result.randomised
+    sizes, wrong = [run.size for run in runs], sum(run.verdict == "not-preserving" for run in runs)
+    assert (row.runs, row.best, row.worst, row.not_preserving) == (
+        12,
+        min(sizes),
+        max(sizes),
+        wrong,
+    ) and wrong
+    assert (row.mean, row.sd) == pytest.approx((statistics.mean(sizes), statistics.stdev(sizes)))
+    assert row.optimal == sizes.count(3) / 12 and "Worst" in result.render("latex")
+
+
+def test_the_first_shortest_reduct_is_the_same_on_every_engine(monkeypatch):
+    monkeypatch.setattr(work, "FEW", 2)
+    for seed in range(4):
+        system = satreduct.load(table(seed, 12, 8), decision=-1, bins=3)
+        first = satreduct.reducts(system, keep="positive-region", shortest=True)[0]
+        assert work.first_shortest(work.Instance(system, Code("positive-region", ""), {})) == first
+
+
+def test_randomised_methods_repeat_under_seeds():
+    def drawn(system, seed, keep):
+        assert keep == "positive-region"
+        return random.Random(seed).sample(system.coverings, 3)
+
+    def careless(system):
+        return random.sample(system.coverings, 3)
+
+    state = random.getstate()
+    first, second = (
+        satreduct.compare([table(0)], **QUICK, methods=[drawn, careless], repeats=3, seed=5).methods
+        for _ in "12"
+    )
+    assert [(row.method, row.seed) for row in first] == [
+        ("drawn", 5),
+        ("drawn", 6),
+        ("drawn", 7),
+        ("careless", None),
+    ]
+    assert [row.selection for row in first] == [
+        row.selection for row in second
+    ] and random.getstate() == state
+    assert len({row.selection for row in first[:3]}) > 1
+    system = satreduct.load(table(0), decision=-1)
+    alone = satreduct.greedy(system, keep="positive-region", algorithm=drawn).selection
+    assert set(alone) == set(drawn(system, 0, "positive-region"))
+
+
+def test_the_excess_over_the_cheapest_reduct():
+    system, seen = satreduct.load(table(4), decision=-1, bins=6), []
+    reducts = list(satreduct.reducts(system, keep="positive-region"))
+
+    def best(system, cost):
+        seen.append(cost)
+        return min(reducts, key=lambda names: sum(map(cost.get, names)))
+
+    methods = {"best": best, "last": lambda system: reducts[-1], "wrong": lambda system: ()}
+    result = satreduct.compare(system, keep="positive-region", methods=methods, random_costs=8, jobs=1)
+    least = [min(sum(map(cost.get, names)) for names in reducts) for cost in seen]
+    excess = [sum(map(cost.get, reducts[-1])) / low - 1 for cost, low in zip(seen, least, strict=True)]
+    assert len(seen) == 8 and max(excess) > 0
+    assert [(row.found, row.excess, row.largest_excess, row.not_preserving) for row in result.costs] == [
+        (1, 0, 0, 0),
+        pytest.approx((excess.count(0) / 8, np.mean(excess), max(excess), 0)),
+        (0, None, None, 8),
+    ]
+    given = satreduct.compare(system, keep="positive-region", methods=[best], cost={"a0": "0.25"})
+    assert given.costs[0].cheapest == min(len(names) - 0.75 * ("a0" in names) for names in reducts)
+
+
+def test_a_baseline_that_no_file_names_is_a_problem(houses, tmp_path):
+    (tmp_path / "sets.txt").write_text(f"GA: {satreduct.load(houses, decision=-1).coverings[0]}\n")
+    given = QUICK | {"methods": (), "sets_file": tmp_path / "sets.txt"}
+    assert satreduct.compare(houses, **given, baseline="GA").complete
+    assert str(satreduct.compare(houses, **given, baseline="GB").problems[0]).startswith("unknown baseline")
