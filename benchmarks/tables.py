@@ -121,7 +121,7 @@ def topology(folder: Path | None) -> Rows:
             engine,
         ]
         memory = peak(paths[name], *words) if name == "letter" else ""
-        found = f"{'first ' * bool(limit)}{len(timing.result)}"
+        found = f"first {len(timing.result)}" if limit else len(timing.result)
         yield [
             name,
             engine,

@@ -105,10 +105,6 @@ class EachLabels(EachUpper):
         held = np.transpose([self._voted(holding, selection) for holding in self.holding])
         return _extent(held, self.scope, self._is_lower)
 
-    @cached_property
-    def extent(self) -> Extent:
-        return self._extent(self.system.everything)
-
     def quality(self, selection: int) -> Fraction | None:
         if self.by_all or not self._is_lower:
             return None

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satreduct import clock, tuning
 from satreduct.errors import InputError, WorkerError, option
@@ -76,6 +76,28 @@ def steps(
             yield from _spread(engine, pending, pace.longest, 2 * jobs, workers, cancel=pace.threads)
 
 
+class _SentEngine(NamedTuple):
+    """A worker process gets a copy with each cube. It keeps the first, and so what that has worked out."""
+
+    engine: Engine
+    key: bytes
+
+    def advance(self, cube: Cube, work: float) -> Step:
+        return self.engine.advance(cube, work)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _received, (self.engine, self.key)
+
+
+_latest: dict[bytes, _SentEngine] = {}
+
+
+def _received(engine: Engine, key: bytes) -> _SentEngine:
+    if key not in _latest:
+        _latest.clear()
+    return _latest.setdefault(key, _SentEngine(engine, key))
+
+
 def _spread(
     engine: Engine, pending: list[Cube], work: float, slots: int, executor: "Executor", cancel: bool
 ) -> Iterator[tuple[Cube, Step]]:
@@ -83,6 +105,7 @@ def _spread(
     from concurrent.futures import FIRST_COMPLETED, wait
 
     running: list[Future[Step]] = []
+    sent = _SentEngine(engine, os.urandom(16))
     try:
         while pending:
             # A KeyboardInterrupt inside `concurrent.futures` can leave a lock held, and the workers waiting.
@@ -91,7 +114,7 @@ def _spread(
                     cube = pending.pop()
                     pending.insert(len(running), cube)
                     allowed = shortened(work, len(pending), slots)
-                    running.append(executor.submit(engine.advance, cube, allowed))
+                    running.append(executor.submit(sent.advance, cube, allowed))
                 clock.check()
                 wait(running, 0.05, FIRST_COMPLETED)
                 done = [(future, future.result()) for future in running if future.done()]

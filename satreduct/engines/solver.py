@@ -147,9 +147,8 @@ class CubeSolver(ABC):
         hits = bits.sizes(self.clauses & inside)
         single = self.clauses[hits == 1]
         critical = [single[hit(single, 1 << c)] for c in bits.members(cube.inside)]
-        for (
-            family
-        ) in critical:  # A covering that is in all the clauses of one forced in would make it redundant.
+        # A covering that is in all the clauses of one forced in would make it redundant.
+        for family in critical:
             free &= ~np.bitwise_and.reduce(family, axis=0)
         rows = np.flatnonzero(hits == 0)
         room = self.width if self.bounds.max_size is None else self.bounds.max_size - cube.inside.bit_count()

@@ -94,8 +94,9 @@ def _propagate(blocked: Matrix, chosen: Packed, free: Packed) -> int:
             missing += size(blocked[row, word] & ~chosen[word])
         if not missing:
             return EXHAUSTED
-        for word in range(len(chosen) if missing == 1 else 0):
-            free[word] &= ~blocked[row, word]
+        if missing == 1:
+            for word in range(len(chosen)):
+                free[word] &= ~blocked[row, word]
     return PRESERVES
 
 
@@ -131,8 +132,9 @@ def _clause(sets: Matrices, held: Matrix, x: int, y: int, free: Packed, votes: I
         while coverings:
             c, coverings = 64 * place + lowest(coverings), coverings & coverings - 1
             mends = member >= 0 and not _has(sets[c, x], member)
-            for word in range(held.shape[1] if member < 0 else 0):
-                mends |= held[x, word] & sets[c, x, word] & ~sets[c, y, word] != 0
+            if member < 0:
+                for word in range(held.shape[1]):
+                    mends |= held[x, word] & sets[c, x, word] & ~sets[c, y, word] != 0
             if mends:
                 votes[c] += 1
                 length, first = length + 1, first if length and votes[first] >= votes[c] else c

@@ -1,7 +1,5 @@
 """The walk behind the engines' interface."""
 
-import functools
-import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -34,23 +32,19 @@ class LatticeSearch:
         self._names: list[int] = self._layout.names.tolist()
         self.order_of_cubes = self._names
         self._columns = {name: column for column, name in enumerate(self._names)}
-        self._key = uuid.uuid4()
-        self._memos: list[LatticeMemo] = []
+        self._memo: LatticeMemo | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_memos": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _memos=_memos_of(state["_key"]))
+        return {**vars(self), "_memo": None}
 
     def start(self) -> list[Cube]:
         return [Cube(self._bounds.require, self._bounds.forbid)]
 
     def advance(self, cube: Cube, work: float) -> Step:
         stretch = 1 + int(min(work, _STRETCH) * 1e9 / _NANOSECONDS)
-        if not self._memos or self._memos[0].full:
-            self._memos[:] = [LatticeMemo(len(self._names), tuning.active.memo_cells)]
-        memo = self._memos[0]
+        if self._memo is None or self._memo.full:
+            self._memo = LatticeMemo(len(self._names), tuning.active.memo_cells)
+        memo = self._memo
         try:
             walker = memo.idle.pop()
         except IndexError:
@@ -97,9 +91,3 @@ class LatticeSearch:
             outside = bits.mask(self._names[: prefix[-1]] if prefix else ()) & ~inside
             rest.append(Cube(inside, outside | self._bounds.forbid, 0, (cursor,)))
         return Step(Tally.of(rows, self._width, self._task), rows if self._task == "list" else None, rest)
-
-
-@functools.lru_cache(1)
-def _memos_of(key: uuid.UUID) -> list[LatticeMemo]:
-    """A worker process gets a copy of the engine with each cube. The copies share one memo."""
-    return []

@@ -317,7 +317,9 @@ def _screen_words(job: BoundedJob, level: BoundedLevel) -> None:
     store(candidates, words, every(0))
     for word in range(words):
         members = level.branch[word]
-        for row in range(rows if members else 0):
+        if not members:
+            continue
+        for row in range(rows):
             column[row] = job.clauses[unhit[row] + word]
         while members:
             member, row, source, left = members & -members, 0, candidates, every(1)

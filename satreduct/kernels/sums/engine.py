@@ -1,6 +1,5 @@
 """The search behind the engines' interface: the layout of its rows, its memory, and its doubtful nodes."""
 
-import uuid
 from collections.abc import Callable
 from itertools import chain
 from typing import Any
@@ -30,12 +29,12 @@ _UNBOUNDED = 1 << 62
 class RowLayout:
     """The root frame. It is laid out when it is needed, and again only if more pairs are learned."""
 
-    def __init__(self, pairs: RoundedPairs, key: uuid.UUID | None = None) -> None:
-        self.pairs, self._key = pairs, key or uuid.uuid4()
+    def __init__(self, pairs: RoundedPairs) -> None:
+        self.pairs = pairs
         self._root: _Root | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _shared_layout, (self.pairs, self._key)
+        return RowLayout, (self.pairs,)
 
     @property
     def root(self) -> "_Root":
@@ -43,18 +42,6 @@ class RowLayout:
         if root is None or root.edition != edition:
             root = self._root = _Root(self.pairs.rounded(), edition)
         return root
-
-
-_latest: dict[uuid.UUID, RowLayout] = {}
-
-
-def _shared_layout(pairs: RoundedPairs, key: uuid.UUID) -> RowLayout:
-    """A worker process gets a copy of the engine with each cube. The copies share one layout."""
-    layout = _latest.get(key)
-    if layout is None:
-        _latest.clear()
-        layout = _latest[key] = RowLayout(pairs, key)
-    return layout
 
 
 class _Root:
