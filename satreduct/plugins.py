@@ -1,5 +1,6 @@
 """Users' own code: its files, `FILE.py:NAME`, and the exceptions that it raises."""
 
+import ast
 import inspect
 import os
 import re
@@ -118,11 +119,27 @@ def sha256(path: str) -> str:
 
 
 def meaning(reference: str) -> str:
-    """The file's statements as they parse, so without comments or layout, and the name."""
-    import ast
-
+    """The statements of the file and of those beside it that it imports, as they parse, and the name."""
     path, _, name = reference.rpartition(":")
-    return f"{ast.unparse(ast.parse(read(Path(path))))}\n{name}"
+    files, texts = [Path(path)], []
+    for file in files:
+        tree = ast.parse(read(file))
+        texts.append(ast.unparse(tree))
+        for module in _modules(tree, file, Path(path).parent):
+            candidates = module.with_suffix(".py"), module / "__init__.py"
+            files += [other for other in candidates if other not in files and exists(other)]
+    return "\n".join([*texts, name])
+
+
+def _modules(tree: ast.Module, file: Path, root: Path) -> Iterator[Path]:
+    """Where each module or package that the file names in an import would lie, without a suffix."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level, package = getattr(node, "level", 0), getattr(node, "module", None) or ""
+            start = file.parents[level - 1] if 0 < level <= len(file.parents) else root
+            for alias in node.names:
+                parts = re.findall(r"\w+", f"{package}.{alias.name}")
+                yield from (start.joinpath(*parts[: end + 1]) for end in range(len(parts)))
 
 
 def code_of(function: Any) -> list[object]:

@@ -206,6 +206,27 @@ def test_a_function_may_read_orders_and_metrics(name, loading, keep):
     )
 
 
+@pytest.mark.parametrize(("file", "edited"), [("wanted/rare.py", "RARE = 'bc'"), ("least.txt", "2")])
+def test_a_checkpoint_notices_what_a_function_imports_or_reads(file, edited, tmp_path):
+    files = {
+        "mine.py": "from pathlib import Path\nfrom wanted import rare\n"
+        "least = int(Path(__file__).with_name('least.txt').read_text())\n"
+        "def mine(names): return len(names) >= least and ''.join(names) != rare.RARE",
+        "wanted/__init__.py": "",
+        "wanted/rare.py": "RARE = 'ab'",
+        "least.txt": "1",
+    }
+    (tmp_path / "wanted").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    system = satreduct.load({name: [1, 2] for name in "abc"}, no_id=True)
+    options = {"keep": f"{tmp_path / 'mine.py'}:mine", "checkpoint": tmp_path / "c.db"}
+    assert satreduct.count(system, **options) == satreduct.count(system, **options) == 3
+    (tmp_path / file).write_text(edited)
+    with pytest.raises(InputError, match="other input or options"):
+        satreduct.count(system, **options)
+
+
 @pytest.mark.parametrize(("cells", "order"), [([1, 9], None), ([1, 2], {"a": "down"})])
 def test_a_checkpoint_covers_what_a_function_can_read(cells, order, tmp_path):
     (tmp_path / "mine.py").write_text("def mine(names, system): return len(names) > 0")

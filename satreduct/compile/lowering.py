@@ -79,7 +79,7 @@ class Lowering(ABC):
         return True
 
     def samples(self) -> list[object]:
-        """Some values of a user's view or score. If they change, so has the definition."""
+        """Some values of a user's view, score or predicate. If they change, so has the definition."""
         return []
 
     # The criterion in ASP.

@@ -143,6 +143,9 @@ class Predicate(Lowering):
     def quality(self, selection: int) -> Amount:
         return self._quality(selection) if self._quality else int(self._answers.preserves(selection))
 
+    def samples(self) -> list[object]:
+        return [self._answers.preserves(selection) for selection in _chains(self.system.width)]
+
 
 class Answers:
     """The user's verdicts. Each is asked for once and, if they should be monotone, held against the rest."""

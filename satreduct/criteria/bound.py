@@ -308,18 +308,18 @@ class BoundCriterion:
     def _declared(self) -> Iterator[object]:
         """What a user's `Keep` comes to, so that a change to what it imports or reads is noticed."""
         system, keep = self.granulated, self.keep
-        if self.definition.built_in or not isinstance(system, System):
+        if self.definition.built_in:
             return
         if self.definition.reference is None and not self.definition.portable:
             yield plugins.code_of(self.definition.declare)
-        if system.labels:
+        if isinstance(system, System) and system.labels:
             yield from system.labels
-        if system.gap:
+        if isinstance(system, System) and system.gap:
             everyone = np.arange(len(system.objects))
             yield from (digest(system.gap.steps(np.array([x]), everyone)) for x in everyone)
             yield system.gap.unit
-        if keep.criterion is None and self.built_in is None:
-            yield [keep.monotone, keep.exactly, *self.lowering.samples()]
+        if samples := self.lowering.samples():
+            yield [keep.monotone, keep.exactly, *samples]
 
 
 def tolerance_of(epsilon: Fraction, objects: int) -> int:
