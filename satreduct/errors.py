@@ -85,5 +85,5 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     names = {other.casefold(): other for other in itertools.islice(known, 10_000)}
     if nearest := difflib.get_close_matches(str(name).casefold(), names, n=1):
         return InputError(f"unknown {kind} {name!r}; did you mean {names[nearest[0]]!r}?")
-    shown = ", ".join(itertools.islice(names.values(), 12)) + (", ..." if len(names) > 12 else "")
+    shown = ", ".join(itertools.islice(names.values(), 20)) + (", ..." if len(names) > 20 else "")
     return InputError(f"unknown {kind} {name!r}; choose from {shown}")

@@ -60,9 +60,10 @@ def _unknown_keyword(name: str, known: list[str]) -> InputError:
 
     if "decision" in known or difflib.get_close_matches(name, known, cutoff=0.75):
         return unknown("keyword", name, known)
+    own = ". A definition's own parameters go in const={...}" if "const" in known else ""
     return InputError(
         f"unknown keyword {name!r}. A table is read by satreduct.load(table, decision=...), which takes the "
-        f"keywords about its cells and gives the system to pass here. This takes {', '.join(known)}"
+        f"keywords about its cells and gives the system to pass here{own}. This takes {', '.join(known)}"
     )
 
 

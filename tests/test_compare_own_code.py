@@ -194,3 +194,15 @@ def test_an_executor_that_outlives_a_run_keeps_no_module_of_it(tmp_path, houses)
         for many, text in ((1, "MANY = 1\n"), (2, "MANY = 1 + 1\n")):
             (tmp_path / "sizes.py").write_text(text)
             assert satreduct.compare(houses, **given, executor=executor).methods[0].size == many
+
+
+@pytest.mark.parametrize("own_gap", [False, True])
+def test_numbers_are_said_to_be_plain_values_only_if_a_definition_takes_them_so(own_gap):
+    @satreduct.definition
+    def mine(system):
+        cells = system.to_numpy()
+        return Keep("positive-region", gap=(lambda x, y: abs(cells[x] - cells[y]) > 0.5) if own_gap else None)
+
+    result = satreduct.compare(satreduct.example("wine"), keep=mine, methods=["quickreduct"])
+    codes = [notice.code for row in (*result.inputs, *result.criteria) for notice in row.notices]
+    assert result.complete and codes.count("continuous") == (0 if own_gap else 1)

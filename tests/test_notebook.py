@@ -73,6 +73,7 @@ def test_long_work_shows_its_progress_only_in_a_notebook(monkeypatch, tune, caps
     monkeypatch.setitem(sys.modules, "ipykernel", ModuleType("ipykernel"))
     assert list(satreduct.reducts(HOUSES, keep=keep)) == [("color",)]
     assert said and capsys.readouterr().out.endswith(" \r")
+    tune(progress_seconds=60)
     with progress.in_notebook("working"):
         pass
     assert not capsys.readouterr().out

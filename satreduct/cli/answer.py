@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from satreduct import clock, criteria, plugins
+from satreduct import clock, criteria
 from satreduct.analysis.results import Interrupted
 from satreduct.cli import console, signals
 from satreduct.cli.options import load_system
@@ -28,9 +28,7 @@ R = TypeVar("R", bound=Deliverable)
 def read(args: Namespace) -> Source:
     system = load_system(args, args.file, keep := getattr(args, "keep", None))
     console.say(system.account)
-    # Whether a user's Python code compares numbers shows only later. The result then has the notice, if not.
-    compares_numbers = keep and (plugins.file_of(keep) or criteria.traits(keep).compares_numbers)
-    console.notify(system.notices_for(bool(compares_numbers)))
+    console.notify(system.notices_for(keep is not None and criteria.may_compare_numbers(keep)))
     return system
 
 

@@ -28,9 +28,9 @@ def definition_of(keep: object) -> Definition:
         return users.of_predicate(keep)
     name = DEFAULT if keep is None else os.fspath(keep) if isinstance(keep, os.PathLike) else keep
     if not isinstance(name, str):
-        raise InputError(
-            f"{option('keep')} takes a name, a file, a definition or a satreduct.Criterion, not {keep!r}"
-        )
+        kinds = "a name, a file, a definition or a satreduct.Criterion"
+        hint = f"; {users.UNDECLARED}" if callable(keep) else ""
+        raise InputError(f"{option('keep')} takes {kinds}, not {keep!r}{hint}")
     if plugins.file_of(name):
         return users.of_file(name)
     if name.lower().endswith(".lp"):
@@ -43,6 +43,11 @@ def definition_of(keep: object) -> Definition:
 def traits(keep: object) -> Traits:
     """Those of the criterion that `keep` stands for. No user's file is read."""
     return Traits() if plugins.file_of(keep) else definition_of(keep).traits
+
+
+def may_compare_numbers(keep: object) -> bool:
+    """Whether a user's Python code does shows only once it has run. If not, its result has the notice."""
+    return isinstance(keep, Definition) or bool(plugins.file_of(keep)) or traits(keep).compares_numbers
 
 
 def criterion(system: Source, **options: Unpack[CriterionOptions]) -> BoundCriterion:
@@ -77,7 +82,7 @@ def _check_default(made: BoundCriterion, system: System) -> None:
     raise InputError(
         "this is a plain table, on which the default criterion would mislead. Say which reducts you want:\n"
         f"  {option('keep', 'positive-region')}: Pawlak's classical reducts, for feature selection; "
-        f"it holds {certain:,} of {height:,} objects\n"
+        f"{certain:,} of {height:,} objects are certain of their class\n"
         f"  {option('keep', 'pessimistic-lower')}: multigranulation reducts, for coverings that each tell "
-        f"much; it holds {held:,} of {height:,} objects"
+        f"much; {held:,} of {height:,} are certain under every covering alone"
     )

@@ -50,7 +50,7 @@ class Dataset:
                 whose = keep.name if keep.options else None  # Otherwise all criteria have this problem.
                 with self._tolerated(keep=whose, setting=str(setting)):
                     system = self._system(setting.options)
-                    self._notices += system.notices_for(criteria.traits(keep.code.value).compares_numbers)
+                    self._notices += system.notices_for(criteria.may_compare_numbers(keep.code.value))
                     own = design.methods_of(keep), self._claims(system), self._costs(system, setting.options)
                     cases.append(Case(design, self._found, self._name, keep, setting, system, *own))
         for case in cases:

@@ -16,7 +16,7 @@ from satreduct.criteria import BoundCriterion
 from satreduct.criteria.definitions import Definition
 from satreduct.criteria.options import CriterionOptions
 from satreduct.criteria.users import Criterion
-from satreduct.errors import InputError
+from satreduct.errors import InputError, Notice
 from satreduct.estimation import sampling
 from satreduct.experiments.cells import Argument, Place, Unfinished, cores, tolerated
 from satreduct.experiments.components import Code, as_keep
@@ -130,7 +130,10 @@ def about(instance: Instance) -> dict[str, Any]:
     found: dict[str, Any] = {"monotone": criterion.monotone, "stated": criterion.relaxations}
     try:
         found["preserved"], found["memberships"], found["vacuous"] = criterion.lowering.extent or [None] * 3
-        found["notices"] = [(n, n.code, n.option) for n in (*criterion.notices, *criterion.caveats)]
+        given = instance.code and instance.code.value
+        told = instance.system.notices_for(criteria.may_compare_numbers(given))  # with the table
+        untold = [cast(Notice, notice) for notice in criterion.input_notices if notice not in told]
+        found["notices"] = [(n, n.code, n.option) for n in (*untold, *criterion.notices, *criterion.caveats)]
         found["quality"] = _quality(criterion, instance.system.everything)
     except clock.TimeUp:
         raise Unfinished(found) from None

@@ -118,7 +118,7 @@ class FuzzyRough(TableLowering):
 
     def _spell(self, selection: int, x: int, distance: int) -> str:
         unit = self._from_one.gaps.unit
-        text = "at a distance of {}, and was {} from any other class".format(
+        text = "a distance of {}; under all coverings, no other class is nearer than {}".format(
             *distinctly(Fraction(distance, unit), Fraction(int(self._reference[x]), unit))
         )
         if not self.scope.epsilon:
@@ -127,7 +127,7 @@ class FuzzyRough(TableLowering):
         return text + "; the dependency degree is {}, below the bound of {}".format(*both)
 
     def explain(self, refutation: Refutation) -> str:
-        return f"{{x}} has {{at}}, of another class, {refutation.value}"
+        return f"{{at}}, of another class, comes near {{x}}, to {refutation.value}"
 
     def program(self, rules: str, parameters: str) -> LogicProgram:
         program = super().program(rules, parameters)  # It has a rule for each pair and digit.
