@@ -95,7 +95,7 @@ def test_a_long_list_has_each_reduct_once(ring, engine):
 
 @pytest.mark.parametrize("engine", ["sat", "asp", "search"])
 def test_learning_gives_way_to_all_pairs_without_repeats(cases, monkeypatch, engine):
-    from satreduct.compile.pairs import PairClauses
+    from satreduct.compile.pair_clauses import PairClauses
 
     finish = PairClauses.finish
     for rng, case, system in cases("switch", 40):

@@ -10,7 +10,7 @@ import pytest
 
 import satreduct
 from satreduct import clock, tuning
-from satreduct.compile import pairs
+from satreduct.compile import pair_clauses
 from satreduct.kernels.optimum import engine as bounded
 from satreduct.model import bits
 from satreduct.model import clauses as families
@@ -204,7 +204,7 @@ def test_a_timeout_gives_the_best_and_a_bound_and_leaves_no_thread(tmp_path, eng
 
 def test_a_wide_table_has_reducts_before_it_has_clauses(monkeypatch):
     cells, system = table(40, tuning.active.wide_system)
-    monkeypatch.setattr(pairs.PairClauses, "_all_pairs", None)
+    monkeypatch.setattr(pair_clauses.PairClauses, "_all_pairs", None)
     found = satreduct.reducts(system, keep="positive-region", limit=3)
     assert len(set(found)) == 3
     assert all(is_reduct(cells, system, reduct) for reduct in found)

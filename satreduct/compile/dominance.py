@@ -16,7 +16,8 @@ from satreduct.asp import facts
 from satreduct.compile import budgets
 from satreduct.compile.cones import inversions, ordered
 from satreduct.compile.lowering import Extent
-from satreduct.compile.pairs import PairClauses, Pairs
+from satreduct.compile.pair_clauses import PairClauses
+from satreduct.compile.pairs import Pairs
 from satreduct.compile.problems import Problem
 from satreduct.errors import InputError, Notice, option
 from satreduct.model.bits import Bools, Indices

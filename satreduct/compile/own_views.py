@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satreduct import tuning
-from satreduct.compile.pairs import PairClauses
+from satreduct.compile.pair_clauses import PairClauses
 from satreduct.compile.problems import Problem
 from satreduct.compile.scores import Answers, about_monotony
 from satreduct.compile.shares import ShareBounds, ShareViews
