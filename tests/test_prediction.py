@@ -52,9 +52,9 @@ def sizes():
 
 
 def test_every_row_gets_one_answer_under_its_name(predict, sizes):
-    answer = predict(sizes, "size,tone\n5,dark\n,\n , \nNA,NA\n\n9,dark\n,\n")
+    answer = predict(sizes, "size,tone\n55,dark\n,\n , \nNA,NA\n\n49,dark\n,\n")
     assert said(answer, "object") == [f"x{row}" for row in range(1, 7)]
-    assert [row for row, kind in enumerate(said(answer)) if kind == "small"] == [0, 4]
+    assert [row for row, kind in enumerate(said(answer)) if kind == "big"] == [0, 4]
     assert len(said(predict(sizes, 'size\n50\n""\n3\n'))) == 3
     assert said(predict(sizes, "size,name,tone\n50,ann,dark\n3,bob,dark\n"), "object") == ["ann", "bob"]
     assert said(predict(sizes, "size,who\n50,ann\n,\n3,bob\n", "--id", "who"), "object") == [
@@ -88,8 +88,8 @@ def test_only_the_columns_in_use_are_needed_in_any_letter_case(predict, sizes):
 
 
 def test_predict_takes_the_input_options(predict, sizes):
-    text = "size;truth\n-9;big\n41.500,0;big\n1,250;small\n"
-    answer = predict(sizes, text, "--na", "-9", "--decimal", ",", "--decision", "truth", "--bins", "3")
+    text = "size;truth\n99;small\n41.500,0;big\n1,250;small\n"
+    answer = predict(sizes, text, "--na", "99", "--decimal", ",", "--decision", "truth", "--bins", "3")
     assert answer["accuracy"] == 1 and any("no effect: --bins" in notice for notice in answer["notices"])
 
 
@@ -154,6 +154,22 @@ def test_python_warns_of_unseen_values_and_refuses_a_column_of_nothing_else(pred
     with pytest.raises(InputError, match="no value in the column 'size', such as 'zzz'"):
         sizes.predict(pd.DataFrame({"size": ["zzz", None, "zzz"]}))
     assert "knows no value" in predict(sizes, "size,tone\nzzz,dark\nyyy,dark\n")
+
+
+def test_a_single_row_of_nothing_known_is_refused():
+    model = fitted(pd.DataFrame({"a": list("uuvv") * 3, "b": list("xyxy") * 3}), list("pqqp") * 3)
+    with pytest.warns(UserWarning, match=r"'a' \(1 cell\)"):
+        model.predict(pd.DataFrame({"a": ["zzz"], "b": ["x"]}))
+    with pytest.raises(InputError, match="knows no value"):
+        model.predict(pd.DataFrame({"a": ["zzz"], "b": ["zzz"]}))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("frame", [pd.DataFrame, lambda cells: pl.from_pandas(pd.DataFrame(cells))])
+def test_durations_are_ordered(frame):
+    days = np.random.default_rng(0).permutation(200)
+    X, y = frame({"stay": pd.to_timedelta(days, "D")}), days > 120
+    assert fitted(X[:100], y[:100], cover=True).score(X[100:], y[100:]) > 0.95
 
 
 def test_a_few_new_labels_in_a_sparse_column_are_no_error():
@@ -257,6 +273,16 @@ def test_a_list_on_a_noisy_table_is_short_readable_and_as_good_as_a_tree():
     assert "of the training rows" in model.rules_.render() and "p_value" not in model.rules_.render("json")
 
 
+def test_a_list_is_long_on_a_clean_table_and_mostly_empty_on_noise():
+    rng = np.random.default_rng(0)
+    X = rng.integers(6, size=(3000, 3))
+    y = rng.permutation(36)[X[:, 0] * 6 + X[:, 1]]
+    model = RuleClassifier(True).fit(X[:1000], y[:1000])
+    assert model.score(X[1000:], y[1000:]) > 0.99 and len(model.rules_) < 45
+    sizes = [len(fitted(rng.random((400, 5)), rng.random(400) < 0.3, True).rules_) for _ in range(6)]
+    assert sizes.count(0) >= 4
+
+
 @pytest.mark.parametrize("cover", [False, True])
 def test_no_rule_has_two_bounds_on_one_side(cover):
     X = np.random.default_rng(0).random((600, 2))
@@ -270,9 +296,9 @@ def test_no_rule_has_two_bounds_on_one_side(cover):
 def test_a_small_consistent_table_is_fitted(cover):
     X = [["sun", "low"], ["sun", "high"], ["rain", "low"], ["rain", "high"], ["cloud", "low"]]
     assert fitted(X, list("ynnny"), cover).predict(X).tolist() == list("ynnny")
-    for seed in range(8):
+    for seed in range(16):
         rng = np.random.default_rng(seed)
-        X = np.unique(rng.integers(3, size=(30, 4)), axis=0)
+        X = np.unique(rng.integers(3, size=(30, 4)), axis=0) if seed % 2 else rng.random((50, 1 + seed // 4))
         y = rng.integers(3, size=len(X))
         assert RuleClassifier(cover).fit(X, y).score(X, y) == 1
 
@@ -325,6 +351,12 @@ def test_a_loaded_model_keeps_its_parameters(tmp_path):
     )
     loaded = RuleClassifier.load(tmp_path / "model.json")
     assert list(loaded.rules_) == list(loaded.fit(X, y).rules_)
+
+
+def test_a_loaded_list_reads_as_the_fitted_one_did(tmp_path, sizes):
+    sizes.save(tmp_path / "model.json")
+    text = RuleClassifier.load(tmp_path / "model.json").rules_.render()
+    assert text == sizes.rules_.render() and "no rule matches is small" in text
 
 
 def test_floats_among_objects_keep_their_value_under_decimal_commas(command, tmp_path):

@@ -1,8 +1,6 @@
 """Minimal rules by clingo, from `encodings/rules.lp`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
-from math import ceil
 
 import clingo
 import numpy as np
@@ -18,7 +16,7 @@ MOST_FACTS = 5_000_000
 
 def facts(space: RuleSpace, demands: Demands, conclusions: Sequence[int]) -> Iterator[str]:
     """The program's input, with conditions, conclusions and objects as numbers."""
-    confidence = _simplest(demands.min_confidence, space.objects)
+    confidence = demands.min_confidence
     if space.objects * len(space.narrows) > MOST_FACTS or space.objects * confidence.denominator >= 1 << 31:
         raise InputError(f"this table is too large for {option('engine', 'asp')}; the search needs numba")
     yield f"object(0..{space.objects - 1}). confidence({confidence.numerator}, {confidence.denominator})."
@@ -40,13 +38,6 @@ def facts(space: RuleSpace, demands: Demands, conclusions: Sequence[int]) -> Ite
             yield f"stronger({k - 1}, {k})."
         yield from (f"member({x}, {k})." for x in np.flatnonzero(space.members(k)).tolist())
         yield from (f"barred({k}, {c})." for c in np.flatnonzero(~space.usable[k]).tolist())
-
-
-def _simplest(confidence: Fraction, objects: int) -> Fraction:
-    """The least confidence from this one on that so many objects can give. clingo's integers are small."""
-    if confidence.denominator <= objects:
-        return confidence
-    return min(Fraction(ceil(confidence * matched), matched) for matched in range(1, objects + 1))
 
 
 def solve(

@@ -1,8 +1,8 @@
 """A classifier made of rules, and how it reads new rows."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from satreduct.reading import ordinals, recoding, spelling
 from satreduct.reading.recoding import BLANK, UNSEEN
 from satreduct.reading.table import Cells, Integers, Values
 from satreduct.rules.result import Rules
-from satreduct.rules.rule import Condition
+from satreduct.rules.rule import Conclusion, Condition
 from satreduct.rules.voting import Decisions, Voters
 
 _BATCH_ROWS, _BATCH_CELLS = 1 << 14, 1 << 20  # the most rows at once, and rows times classes
@@ -24,29 +24,49 @@ _BATCH_ROWS, _BATCH_CELLS = 1 << 14, 1 << 20  # the most rows at once, and rows 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """The `rules` for a `decision`, and how they vote.
+    """The `voters` for a `decision`, picked from `total` rules, with the names of their parts.
 
     `domains` say how each column's cells are read, and with `wildcard` a missing cell meets every condition.
     `parameters` are those of the estimator that would fit it, and the column `id` named the objects.
     """
 
-    rules: Rules
     voters: Voters
+    conditions: Sequence[Condition]
+    conclusions: Sequence[Conclusion]
+    total: int
     decision: str | None
     domains: Mapping[str, Domain]
     wildcard: bool
-    decision_cuts: Sequence[str] | None = None  # exact, if the classes are intervals
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    decision_cuts: Sequence[str] | None  # exact, if the classes are intervals
+    parameters: Mapping[str, Any]
     id: str | None = None
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def rules(self) -> Rules:
+        cut = [(name, d.cuts, d.notation) for name, d in self.domains.items() if d.cuts is not None]
+        cuts = {name: [ordinals.spelled(c, notation) for c in points] for name, points, notation in cut}
+        return Rules(
+            self.voters.rules,
+            self.conditions,
+            self.conclusions,
+            self.total,
+            "ordered" if self.voters.ordered else "voting",
+            objects=self.conclusions[0].objects,
+            coverings=tuple(self.domains),
+            cuts={self.decision or "": self.decision_cuts, **cuts} if self.decision_cuts else cuts,
+            notes=(f"A row that no rule matches is {self.classes[self.voters.default.argmax()]}.",),
+            notices=self.notices,
+        )
 
     @property
     def classes(self) -> list[str]:
-        return [conclusion.text for conclusion in self.rules.conclusions]
+        return [conclusion.text for conclusion in self.conclusions]
 
     @property
     def used(self) -> list[str]:
         """The columns that its rules test."""
-        tested = {condition.column for condition in self.rules.conditions}
+        tested = {condition.column for condition in self.conditions}
         return [name for name in self.domains if name in tested]
 
     def locate(self, names: Sequence[str]) -> dict[str, int]:
@@ -75,23 +95,24 @@ class NewRows:
         self._model, self._rows = model, rows
         coded = {name: _CodedColumn(model.domains[name], cells) for name, cells in columns.items()}
         self._codes = {name: column.codes for name, column in coded.items()}
-        self._tests = [coded[condition.column].test(condition) for condition in model.rules.conditions]
+        self._tests = [coded[condition.column].test(condition) for condition in model.conditions]
         self._cells = columns
 
     def checked(self) -> list[Notice]:
         """Notices of unseen values. Several cells, of which none is known, must be the wrong column.
 
-        The missing cell is a known value if training had it, and it may come with a few new labels: about as
-        many as training brought in so many rows.
+        In a column of labels that is mostly missing, as in training, the missing cell is the known value. It
+        may come with about as many new labels as training brought in so many rows.
         """
         strange, empty = [], []
-        compared = {c.column for c in self._model.rules.conditions if c.relation != "missing"}
+        compared = {c.column for c in self._model.conditions if c.relation != "missing"}
+        nothing = len(compared) > 1 and all((self._codes[name] == UNSEEN).all() for name in compared)
         for name in filter(compared.__contains__, self._codes):
             codes, cells, domain = self._codes[name], self._cells[name], self._model.domains[name]
             unseen, filled = int((codes == UNSEEN).sum()), int((codes != BLANK).sum())
             few = min(self._rows / 2, 2 * len(domain.texts) * max(1, self._rows / self._model.rules.objects))
             sparse = domain.cuts is None and domain.incomplete and filled <= few
-            if unseen == filled > 1 and not sparse:
+            if nothing or (unseen == filled > 1 and not sparse):
                 example = quoted(cells.texts()[cells.codes[(codes == UNSEEN).argmax()]])
                 raise InputError(f"the model knows no value in the column {quoted(name)}, such as {example}")
             if unseen:
@@ -112,9 +133,7 @@ class NewRows:
         for start in range(0, self._rows, step):
             rows = min(step, self._rows - start)
             extents = np.tile(bits.pack(np.ones((1, rows), bool)), (len(self._tests) + 1, 1))
-            for c, (condition, test) in enumerate(
-                zip(self._model.rules.conditions, self._tests, strict=True)
-            ):
+            for c, (condition, test) in enumerate(zip(self._model.conditions, self._tests, strict=True)):
                 codes = self._codes[condition.column][start : start + step]
                 met = test(codes) | (codes == BLANK) if self._model.wildcard else test(codes)
                 extents[c] = bits.pack(met[None])

@@ -16,7 +16,6 @@ from satreduct.engines.minimum import disjoint_clauses, greedy, pruned
 from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
 from satreduct.model.clauses import hit
-from satreduct.rules.language import Language
 from satreduct.rules.result import Covered, Rules
 from satreduct.rules.sampling import Sampler
 from satreduct.rules.space import NONE, Demands, RuleBatch, RuleSpace, chunks, matches, merged, within
@@ -94,19 +93,18 @@ def of_all(found: Rules, space: RuleSpace) -> Iterator[Rules]:
 
 
 def of_some(
-    found: Rules, language: Language, demands: Demands, wanted: Sequence[int], decision: Indices | None
+    found: Rules, space: RuleSpace, demands: Demands, wanted: Sequence[int], decision: Indices | None
 ) -> Iterator[Rules]:
     """A greedy cover, where the list is incomplete or too long.
 
     Given the `decision` of certain rules for single classes, sampled rules cover the objects that are left,
     and objects that no rule can share give a bound.
     """
-    space = language.space
     batch = found.batch.take(slice(_POOL // space.extents.shape[1]))
     if decision is not None:
-        sampler = Sampler(space, language.own, decision, demands, 0)
+        sampler = Sampler(space, decision, demands, 0)
         batch = merged(RuleBatch.join([batch, *sampler.covering(np.isin(decision, wanted))]))[0]
-        batch = batch.take(batch.strongest(len(language.conclusions)))
+        batch = batch.take(batch.strongest(len(space.conclusions)))
     problems = list(_problems(space, batch))
     found = replace(found, batch=batch, total=max(found.total, len(batch.support)))
     found = _cover(found, space, problems, len(problems))

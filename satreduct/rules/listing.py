@@ -9,8 +9,9 @@ from typing import Annotated, Any, TypedDict, Unpack
 
 import numpy as np
 
-from satreduct import clock, memory, progress, tuning
+from satreduct import clock, memory, progress
 from satreduct.analysis.results import Interrupted, filling
+from satreduct.criteria.built_in import attainable
 from satreduct.errors import InputError, Notice, option
 from satreduct.flags import Flag, checked, one_of, whole_number
 from satreduct.model.bits import Indices
@@ -19,11 +20,12 @@ from satreduct.model.numbers import Number, share
 from satreduct.model.system import Source, System, find
 from satreduct.reading import cuts
 from satreduct.rules import minimal
-from satreduct.rules.language import Language, by_unions, table_of
+from satreduct.rules.language import Language, table_of
 from satreduct.rules.result import Covered, Rules
-from satreduct.rules.space import Demands, NoRoom, RuleBatch, in_order
+from satreduct.rules.space import Demands, RuleBatch, RuleSpace, in_order
 from satreduct.solve.question import StopOptions
 
+_CRITERIA = one_of(("positive-region", "dominance"))
 _COPIES = 4  # of a list, while it is sorted
 _SECONDS_TO_SORT = 1e-6  # for each rule
 
@@ -44,7 +46,7 @@ class DemandOptions(TypedDict, total=False):
 
 class RuleFilterOptions(DemandOptions, total=False):
     class_: Annotated[object, Flag("J", "those for class J")]
-    keep: Annotated[str | None, Flag("CRITERION", "dominance gives rules with 'at least' and 'at most'")]
+    keep: Annotated[str | None, Flag("CRITERION", "dominance gives 'at least' rules", check=_CRITERIA)]
     top: Annotated[int | None, Flag("N", "only the N strongest", int, check=whole_number(0))]
     cover: Annotated[bool, Flag(None, "the fewest that cover the same objects")]
 
@@ -102,7 +104,7 @@ class RuleListing:
         self._limit: float = math.inf if given.get("limit") is None else given["limit"]
         self._seconds_a_rule = seconds_a_rule
         self._batches: list[RuleBatch] = []
-        self._held = self._bytes = self._room = self.total = 0
+        self._held = self._bytes = self.total = 0
         self._outcomes = 2
         self.stopped: str | None = None
 
@@ -113,20 +115,22 @@ class RuleListing:
         keep, class_, timeout = map(self._given.get, ("keep", "class_", "timeout"))
         cover, cross_check = bool(self._given.get("cover")), bool(self._given.get("cross_check"))
         engine = self._given.get("engine") or "auto"
-        dominance = by_unions(keep)
+        dominance = keep == "dominance"
         for name, given in (("cover", cover), ("cross_check", cross_check)):
             if given and (self._top is not None or self._limit < math.inf):
                 partial = option("limit" if self._top is None else "top")
                 raise InputError(f"{option(name, True)} needs every rule, so {partial} does not apply")
         system = table_of(source, dominance)
-        named = None if class_ is None else find("class", class_, system.classes)
+        confidence = attainable(self._demands.min_confidence, system)  # clingo's integers are small.
+        self._demands = self._demands._replace(min_confidence=confidence)
+        named = None if class_ is None else system.classes[find("class", class_, system.classes)]
         deadline, language = clock.after(timeout), None
         found = Rules(RuleBatch.join([]), (), (), 0, objects=len(system.objects), coverings=system.coverings)
         found.keep = str(keep or found.keep)
         with self._stoppable(deadline):
             system = system if dominance else cut(system)
             language = Language.of(system, dominance)
-            wanted = [k for k, own in enumerate(language.named.tolist()) if named in (None, own)]
+            wanted = [k for k, own in enumerate(language.named) if named in (None, own)]
             engine = minimal.pick(engine, language.space)
             found = replace(
                 found, conditions=language.conditions, conclusions=language.conclusions, engine=engine
@@ -146,7 +150,7 @@ class RuleListing:
             if language and self.stopped != "interrupt":
                 with self._stoppable(deadline):
                     decision = None if dominance else system.decision
-                    for better in self._cover(every, language, wanted, decision):
+                    for better in self._cover(every, language.space, wanted, decision):
                         found = better
         unordered = system.order_notices if dominance else ()
         notices = (*system.notices_for(dominance), *unordered, *self._notices(cover))
@@ -161,7 +165,7 @@ class RuleListing:
         try:
             with suppress(Interrupted), filling(self, deadline):
                 yield
-        except NoRoom:
+        except MemoryError:
             self.stopped = "memory"
 
     def _take(self, batch: RuleBatch, count: int) -> bool:
@@ -175,9 +179,8 @@ class RuleListing:
         if self._top is not None and self._held > 2 * self._top + 10_000:
             self._batches = [self._sorted()]
             self._held, self._bytes = self._top, 0
-        if self._bytes > tuning.active.unwatched_bytes:
-            self._room = self._room or int(memory.SHARE * memory.left() / _COPIES)
-            self.stopped = self.stopped or ("memory" if self._bytes > self._room else None)
+        if not self.stopped and not memory.affords(_COPIES * self._bytes):
+            self.stopped = "memory"
         kept = self._held if self._top is None else min(self._held, self._top)
         if self._held * _SECONDS_TO_SORT + kept * self._seconds_a_rule > clock.left():
             raise clock.TimeUp
@@ -192,16 +195,16 @@ class RuleListing:
         return found.take(found.strongest(self._outcomes)[: self._top])
 
     def _cover(
-        self, found: Rules, language: Language, wanted: list[int], decision: Indices | None
+        self, found: Rules, space: RuleSpace, wanted: list[int], decision: Indices | None
     ) -> Iterator[Rules]:
         from satreduct.rules import cover
 
-        if not self.stopped:
-            if cover.fits(found, language.space):
-                return cover.of_all(found, language.space)
+        if not self.stopped and not cover.fits(found, space):
             self.stopped = "memory"
+        if not self.stopped:
+            return cover.of_all(found, space)
         certain = decision if self._demands.min_confidence == 1 else None
-        return cover.of_some(found, language, self._demands, wanted, certain)
+        return cover.of_some(found, space, self._demands, wanted, certain)
 
     def _notices(self, cover: bool) -> Iterator[Notice]:
         if self.stopped == "memory":

@@ -8,7 +8,6 @@ draws go on at once, as rows of arrays.
 
 from collections.abc import Iterator
 from math import isqrt
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from satreduct import clock
 from satreduct.model import bits
 from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.domain import Floats
-from satreduct.rules.space import NONE, Demands, Premises, RuleBatch, RuleSpace, in_order, matches
+from satreduct.rules.space import NONE, Demands, Premises, RuleBatch, RuleSpace, matches
 
 LEAST_DRAWS = 2048
 _WORK = 150_000_000  # draws, times the conditions tried in a step, times the words in a set of objects
@@ -24,19 +23,12 @@ _AT_ONCE = 256  # draws, or fewer if a step would not fit in `_STEP` words
 _STEP = 1 << 19
 
 
-class Draws(NamedTuple):
-    """Some rules, and their premises as they grew, before any condition was dropped or widened."""
-
-    rules: RuleBatch
-    grown: Premises
-
-
 class Sampler:
-    """`own` has for each condition the objects that may seed it, and `decision` each object's conclusion."""
+    """`decision` has each object's conclusion."""
 
-    def __init__(self, space: RuleSpace, own: Packed, decision: Indices, demands: Demands, seed: int) -> None:
+    def __init__(self, space: RuleSpace, decision: Indices, demands: Demands, seed: int) -> None:
         self._space, self._decision, self._demands = space, decision, demands
-        self._own = bits.transpose(own, space.objects)
+        self._own = bits.transpose(space.own, space.objects)
         self._random = np.random.default_rng(seed)
         self._tries = max(2, isqrt(16 * int((~space.narrows).sum())))
         self._at_once = min(_AT_ONCE, max(8, _STEP // (self._tries * bits.words(space.objects))))
@@ -48,14 +40,15 @@ class Sampler:
         affordable = _WORK // (self._tries * bits.words(self._space.objects))
         return max(LEAST_DRAWS, int(share * min(2 * rows, affordable)))
 
-    def draw(self, draws: int) -> Iterator[Draws]:
+    def draw(self, draws: int, minimal: bool) -> Iterator[RuleBatch]:
+        """Unless they are to be `minimal`, premises stay as they grew."""
         covered = np.zeros(self._space.objects)
         for done in range(0, draws, self._at_once):
             chances = 1 / (1 + covered) ** 2
             seeds = self._random.choice(
                 len(covered), min(self._at_once, draws - done), p=chances / chances.sum()
             )
-            drawn, support = self._from(seeds)
+            drawn, support = self._from(seeds, minimal)
             covered += bits.unpack(support, len(covered)).sum(axis=0, dtype=np.int16)
             yield drawn
 
@@ -64,20 +57,20 @@ class Sampler:
         left = objects.copy()
         while left.any():
             seeds = self._random.permutation(np.flatnonzero(left))[: self._at_once]
-            (rules, _), support = self._from(seeds)
+            rules, support = self._from(seeds, minimal=True)
             good = self._demands.allow(rules.support, rules.matched)
             left &= ~bits.unpack(np.bitwise_or.reduce(support[good])[None], len(left))[0]
             left[seeds] = False
             yield rules.take(good)
 
-    def _from(self, seeds: Indices) -> tuple[Draws, Packed]:
+    def _from(self, seeds: Indices, minimal: bool) -> tuple[RuleBatch, Packed]:
         """A rule for each seed, and the objects that support it."""
         inside = self._space.conclusions[self._decision[seeds]]
         grown = self._grow(seeds, inside)
-        premises = in_order(self._generalised(grown, inside))
+        premises = self._generalised(grown, inside) if minimal else grown
         matched = matches(self._space.extents, premises)
         rules = RuleBatch(premises, self._decision[seeds], bits.sizes(matched & inside), bits.sizes(matched))
-        return Draws(rules, grown), matched & inside
+        return rules, matched & inside
 
     def _grow(self, seeds: Indices, inside: Packed) -> Premises:
         space, demands, extents = self._space, self._demands, self._space.extents

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from satreduct.errors import InputError
-from satreduct.reading import decimals, ordinals, recoding
+from satreduct.reading import decimals, recoding
 from satreduct.reading.table import Cells
 from satreduct.report import formats
 from satreduct.report.document import Document
 from satreduct.report.output import replacing
 from satreduct.rules.classifier import Classifier, NewRows
-from satreduct.rules.result import Rules
 from satreduct.rules.rule import Conclusion, Condition
 from satreduct.rules.space import NONE, RuleBatch, pad
 from satreduct.rules.voting import Voters
@@ -28,11 +27,6 @@ File = str | os.PathLike[str]
 
 def save(model: Classifier, path: File, estimator: Mapping[str, Any] | None = None) -> None:
     """`estimator` is what scikit-learn needs besides."""
-    with replacing(path) as stream:
-        stream.writelines(formats.chunks(document(model, estimator), "json"))
-
-
-def document(model: Classifier, estimator: Mapping[str, Any] | None = None) -> Document:
     rules, voters = model.rules, model.voters
     rows = zip(*(array.tolist() for array in (*rules.batch, voters.weights)), strict=True)
     shares = zip(rules.conclusions, voters.default.tolist(), voters.base.tolist(), strict=True)
@@ -60,7 +54,8 @@ def document(model: Classifier, estimator: Mapping[str, Any] | None = None) -> D
             for row, k, s, m, weight in rows
         ),
     }
-    return Document((), data)
+    with replacing(path) as stream:
+        stream.writelines(formats.chunks(Document((), data), "json"))
 
 
 def _plain(value: Any) -> Any:
@@ -121,21 +116,6 @@ def _restore(data: dict[str, Any]) -> Classifier:
     conclusions = [
         Conclusion(*k, int(sizes.sum()), len(sizes)) for k in zip(classes, sizes.tolist(), strict=True)
     ]
-    cuts = {
-        name: [ordinals.spelled(cut, d.notation) for cut in d.cuts]
-        for name, d in domains.items()
-        if d.cuts is not None
-    }
-    rules = Rules(
-        batch,
-        conditions,
-        conclusions,
-        int(data["total"]),
-        data["kind"],
-        cuts=cuts,
-        objects=int(sizes.sum()),
-        coverings=tuple(domains),
-    )
     wildcard = {"any": True, "value": False}[data["missing"]]
     if (decision_cuts := data.get("decision_cuts")) is not None:
         decision_cuts = sorted(decision_cuts, key=decimals.ratio)
@@ -143,9 +123,9 @@ def _restore(data: dict[str, Any]) -> Classifier:
     parameters = {"cover": ordered, "missing": data["missing"]}
     for name, value in data.get("parameters", {}).items():
         parameters[name] = dict(value["items"]) if isinstance(value, dict) else value
-    id_column = None if data.get("id") is None else str(data["id"])
+    total, decision, named = int(data["total"]), data["decision"], data.get("id") and str(data["id"])
     model = Classifier(
-        rules, voters, data["decision"], domains, wildcard, decision_cuts, parameters, id_column
+        voters, conditions, conclusions, total, decision, domains, wildcard, decision_cuts, parameters, named
     )
     NewRows(model, dict.fromkeys(domains, Cells.of([""])), 1)  # Each condition must fit its column.
     return model

@@ -20,10 +20,6 @@ NONE = -1
 _CHUNK = 1 << 18  # words that are worked on at once
 
 
-class NoRoom(Exception):
-    """The search cannot go on within its share of the memory."""
-
-
 class Demands(NamedTuple):
     """When a rule holds, and which of the minimal rules are wanted.
 
@@ -127,6 +123,7 @@ class RuleSpace:
 
     objects: int
     conditions: Packed
+    own: Packed  # the same, without the objects that only a wildcard lets in
     narrows: Bools
     rivals: Indices
     conclusions: Packed
@@ -144,8 +141,8 @@ class RuleSpace:
         return np.vstack([self.conditions, bits.pack(np.ones((1, self.objects), bool))])
 
     def take(self, objects: Indices) -> "RuleSpace":
-        conditions, conclusions = within(self.conditions, objects), within(self.conclusions, objects)
-        return replace(self, objects=len(objects), conditions=conditions, conclusions=conclusions)
+        met, own, inside = (within(sets, objects) for sets in (self.conditions, self.own, self.conclusions))
+        return replace(self, objects=len(objects), conditions=met, own=own, conclusions=inside)
 
     def members(self, conclusion: int) -> Bools:
         return bits.unpack(self.conclusions[[conclusion]], self.objects).ravel()
@@ -186,8 +183,4 @@ def chunks(rows: int, words: int) -> list[slice]:
 
 def within(sets: Packed, members: Indices) -> Packed:
     """The sets with only these members, which are numbered anew."""
-    octets, masks = np.ascontiguousarray(sets).view(np.uint8), (1 << members % 8).astype(np.uint8)
-    found = np.empty((len(sets), bits.words(len(members))), np.uint64)
-    for part in chunks(len(sets), len(members) // 8):
-        found[part] = bits.pack(octets[part][:, members // 8] & masks > 0)
-    return found
+    return bits.transpose(bits.transpose(sets, 64 * sets.shape[1])[members], len(sets))

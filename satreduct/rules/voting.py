@@ -11,7 +11,7 @@ from satreduct.model.bits import Bools, Indices, Packed
 from satreduct.model.domain import Floats
 from satreduct.rules.space import NONE, RuleBatch, chunks, matches
 
-_FLOORS = (0, 0.01, 0.05, 0.25, 1)
+_FLOOR = 0.02  # the share of all votes that each class gets besides its own
 _ROUNDS = 30
 _STEADY = 5  # objects of each class that hold its base in place
 _LEAD = 1.001  # of a rule's class over the next, at least
@@ -74,7 +74,7 @@ class Voters(NamedTuple):
     def decide(self, extents: Packed, rows: int) -> Decisions:
         votes, fired, first = self.votes(extents, rows)
         if self.ordered:
-            shares = votes + (1 - votes.sum(axis=1, keepdims=True)) * self.base
+            shares = self.shares_by_rule()[first.max(axis=1)]
         else:
             ratios = _evidence(votes / self.default, self.floor)
             shares = self.base * (ratios / ratios.max(axis=1, keepdims=True)) ** self.power
@@ -99,34 +99,25 @@ def of_list(rules: RuleBatch, counts: Floats, doubt: float) -> Voters:
 
 
 def calibrated(voters: Voters, ratios: Floats, truth: Indices, keep_winners: bool) -> Voters:
-    """With the floor, power and base that fit held-out rows best. `ratios` has votes over default shares."""
-    prior = voters.default
-    if keep_winners:
-        _, power, _ = _softmax_fit(np.log(prior * _evidence(ratios, 0)), truth, None)
-        return voters._replace(power=power, base=_scaled(prior**power))
-    fits = {floor: _softmax_fit(np.log(_evidence(ratios, floor)), truth, prior) for floor in _FLOORS}
-    floor = min(fits, key=lambda floor: fits[floor][0])
-    return voters._replace(floor=floor, power=fits[floor][1], base=fits[floor][2])
+    """With the power and base that fit held-out rows best. `ratios` has votes over default shares.
 
-
-def _softmax_fit(evidence: Floats, truth: Indices, prior: Floats | None) -> tuple[float, float, Floats]:
-    """The loss, the power, and the base, which starts from the `prior` and without one stays even.
-
-    Each round takes half a Newton step for the power, and scales each class towards its count.
+    Each round takes half a Newton step for the power, and scales each class's base towards its count.
     """
-    evidence = evidence - evidence.max(axis=1, keepdims=True)
-    true, seen = (np.arange(len(truth)), truth), np.bincount(truth, minlength=evidence.shape[1])
-    power, base = 1.0, np.ones(len(seen)) if prior is None else prior
+    prior, floor = voters.default, 0 if keep_winners else _FLOOR
+    evidence = np.log(_evidence(ratios, floor) * (prior if keep_winners else 1))
+    evidence -= evidence.max(axis=1, keepdims=True)
+    true, seen = evidence[np.arange(len(truth)), truth], np.bincount(truth, minlength=len(prior))
+    power, base = 1.0, np.ones(len(prior)) if keep_winners else prior
     for _ in range(_ROUNDS):
         clock.check()
         shares = _scaled(base * np.exp(power * evidence))
         means = (shares * evidence).sum(axis=1)
-        slope = (evidence[true] - means).sum() - (power - 1)
+        slope = (true - means).sum() - (power - 1)
         bend = ((shares * evidence**2).sum(axis=1) - means**2).sum() + 1
         power = max(0.01, power + float(np.clip(slope / bend, -1, 1)) / 2)
-        if prior is not None:
+        if not keep_winners:
             base = base * (seen + _STEADY) / (shares.sum(axis=0) + _STEADY * base / prior)
-    return float(-np.log(shares[true] + 1e-12).sum()), power, _scaled(base)
+    return voters._replace(floor=floor, power=power, base=_scaled(prior**power if keep_winners else base))
 
 
 def _evidence(ratios: Floats, floor: float) -> Floats:

@@ -106,7 +106,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             kept = np.flatnonzero(weights)
             X, codes, weights = getattr(X, "iloc", X)[kept], codes[kept], weights[kept]
         options = {name: getattr(self, name) for name in saved.READING}
-        system = inputs.system_of(self, inputs.columns(X), codes, **options)
+        cells = [inputs.in_seconds(column, dates=False) for column in inputs.columns(X)]
+        system = inputs.system_of(self, cells, codes, **options)
         if weights is not None and len(system.objects) < len(weights):  # Object xN is sample N.
             weights = weights[[int(name[1:]) - 1 for name in system.objects]]
         self.classes_ = classes[list(map(int, system.classes))]
@@ -209,7 +210,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _cells(self, name: str, column: Any) -> Cells:
         """Where the model reads decimal commas, the point of a float such as 1.125 would count thousands."""
-        if self._model.domains[name].notation.decimal == "," and str(column.dtype) == "object":
+        domain = self._model.domains[name]
+        if domain.numbers or domain.cuts is not None:
+            column = inputs.in_seconds(column, dates=False)
+        if domain.notation.decimal == "," and str(column.dtype) == "object":
             column = [str(cell).replace(".", ",") if isinstance(cell, float) else cell for cell in column]
         return series.read(name, column)[0]
 

@@ -147,9 +147,10 @@ def as_array(frame: Any) -> Any:
     return np.fromiter(cells, object).reshape(frame.shape)
 
 
-def dates_as_numbers(column: Any) -> Any:
-    """As text, dates could not be cut."""
-    if not str(column.dtype).lower().startswith(("date", "timedelta", "timestamp", "duration")):
+def in_seconds(column: Any, dates: bool) -> Any:
+    """Numbers for a column of durations and, with `dates`, of dates. As text they could not be cut."""
+    kinds = ("timedelta", "duration", "date", "timestamp") if dates else ("timedelta", "duration")
+    if not str(column.dtype).lower().startswith(kinds):
         return column
     times = np.asarray(column.values if hasattr(column, "iloc") else column)
     if times.dtype.kind not in "Mm":

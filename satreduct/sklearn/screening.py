@@ -96,11 +96,8 @@ def _gains(columns: tuple[Column, ...], decision: Indices, telling: list[int], w
         known = np.isin(owners, telling) | (gains[owners] > 0)
         if known.all() or 2 * known.sum() > len(rows):
             break
-        basis, sizes, _ = np.linalg.svd(
-            np.column_stack([np.ones(len(rows)), terms[:, known]]), full_matrices=False
-        )
-        basis = basis[:, sizes > 1e-8 * sizes[0]]
-        residuals, rest = (side - basis @ (basis.T @ side) for side in (targets, terms))
+        model = np.column_stack([np.ones(len(rows)), terms[:, known]])
+        residuals, rest = (side - model @ np.linalg.lstsq(model, side, 1e-8)[0] for side in (targets, terms))
         scores = _significant(rest.T @ residuals, (rest**2).T @ residuals**2).max(axis=1)
         if not step and targets.size * len(owners) ** 2 <= _PRODUCTS:
             for residual in residuals.T:

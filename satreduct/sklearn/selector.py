@@ -193,7 +193,7 @@ class ReductSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         texts = (str(text).rpartition("=")[::2] for text in several(self.order))
         order = dict(self.order if isinstance(self.order, Mapping) else texts)
         options = {name: getattr(self, name) for name in _READING}
-        cells = list(map(inputs.dates_as_numbers, inputs.columns(X)))
+        cells = [inputs.in_seconds(column, dates=True) for column in inputs.columns(X)]
         if traits.ignores_decision or (y is None and traits.decision == "optional"):
             return inputs.system_of(self, cells, None, order=order, **options)
         classes, codes = inputs.labels(self, X, y)

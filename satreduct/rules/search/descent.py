@@ -11,7 +11,7 @@ from satreduct.model.bits import Packed
 from satreduct.rules.search.kernel import Integers, explore
 from satreduct.rules.search.state import NODE, RuleSearch
 from satreduct.rules.search.trie import TRIE_NODE
-from satreduct.rules.space import NONE, Demands, NoRoom, RuleBatch, RuleSpace
+from satreduct.rules.space import NONE, Demands, RuleBatch, RuleSpace
 
 _FOUND = 1 << 17  # the words that a step may write
 _STATE = np.dtype([(name, np.int64) for name in RuleSearch.__annotations__])
@@ -23,7 +23,7 @@ def descend(
     """For each step, how many minimal rules it found and, if it `keeps` them, which.
 
     The rule with no conditions must not hold, and `max_size` must not be 0. Below a confidence of 1 every
-    rule found is remembered, kept or not, and `NoRoom` is raised when they are too many.
+    rule found is remembered, kept or not, and `MemoryError` is raised when they are too many.
     """
     inside = space.members(conclusion)
     positives, words = int(inside.sum()), space.by_object.shape[1]
@@ -38,7 +38,7 @@ def descend(
     job["min_support"], job["max_size"] = min(demands.min_support, positives + 1), deepest
     job["lenient"], job["keeps"], job["trie_end"] = demands.min_confidence < 1, keeps, TRIE_NODE
     fields = [0, 0, 0, positives, negatives, *[0] * (NODE - 5)]
-    stack = np.concatenate([fields, usable, usable, usable, others, words * np.argsort(~inside)])
+    stack = np.concatenate([fields, usable, usable, others, words * np.argsort(~inside)])
     stack[0] = (len(stack) + NODE) & -NODE
     trie = np.zeros(1, np.int64)
     found = np.full((_FOUND // (deepest + 2) + 1 if keeps else 1, deepest + 2), NONE, np.int64)
@@ -79,7 +79,7 @@ def _roomy(array: Integers, used: int) -> Integers:
     if 2 * used <= len(array):
         return array
     if not memory.affords(8 * int(used) * array.itemsize):
-        raise NoRoom
+        raise MemoryError
     longer = aligned(np.zeros(8 * used + LINE, np.int64))
     longer[: len(array)] = array
     return longer

@@ -69,10 +69,6 @@ def explore(
         job.work += 8 + job.depth * job.reach
         if not node.opened:
             _open(job, memory)
-        condition = pop(_finishers(job, memory), job.words)
-        if condition >= 0:
-            _finish(job, memory, condition)
-            continue
         condition = pop(_branches(job, memory), job.words)
         if condition < 0:
             job.top, job.depth = node.parent, job.depth - 1
@@ -86,20 +82,14 @@ def _candidates(memory: Words) -> Words:
 
 
 @helper
-def _finishers(job: RuleSearch, memory: Words) -> Words:
-    """The candidates that exclude all negatives."""
-    return after(memory, NODE + job.span)
-
-
-@helper
 def _branches(job: RuleSearch, memory: Words) -> Words:
-    return after(memory, NODE + 2 * job.span)
+    return after(memory, NODE + job.span)
 
 
 @helper
 def _negatives(job: RuleSearch, memory: Words, back: int) -> Words:
     """As bits, the node's negatives, or the critical objects of the condition so many steps back."""
-    return after(memory, NODE + 3 * job.span + back * job.reach)
+    return after(memory, NODE + 2 * job.span + back * job.reach)
 
 
 @helper
@@ -172,21 +162,20 @@ def _choose(job: RuleSearch, memory: Words, condition: int) -> bool:
 
 @helper
 def _open(job: RuleSearch, memory: Words) -> None:
-    """Narrow the node's candidates, and pick its finishers and branches."""
+    """Narrow the node's candidates, and pick its branches. A last condition must exclude all negatives."""
     node, positives = as_node(memory), _negatives(job, memory, job.depth + 1)
     negatives = after(positives, node.positives)
-    candidates, finishers, branches = _candidates(memory), _finishers(job, memory), _branches(job, memory)
-    strict = job.exceptions[node.positives] == 0
+    candidates, branches = _candidates(memory), _branches(job, memory)
+    strict, last = job.exceptions[node.positives] == 0, job.depth + 1 == job.max_size
     wanted = -1 if not job.lenient or not subsumed(job, job.depth) else 0
-    deeper = -1 if not strict or job.depth + 1 < job.max_size else 0
     node.opened = 1
     for word in range(0, job.words, LANES):
         useful = load(candidates, word) & _met(job, positives, node.positives, word) & wanted
-        met = _met(job, negatives, node.negatives, word) if strict else every(-1)
-        store(finishers, word, useful & ~met)
-        store(candidates, word, useful & met & deeper)
+        if strict and last:
+            useful &= ~_met(job, negatives, node.negatives, word)
+        store(candidates, word, useful)
         job.work += node.positives + node.negatives
-    hardest = _hardest(job, candidates, negatives, node.negatives) if strict and deeper else 0
+    hardest = _hardest(job, candidates, negatives, node.negatives) if strict and not last else negatives[0]
     for word in range(0, job.words, LANES):
         later = load(candidates, word) & load(job.cells, hardest + word) if strict else every(0)
         store(branches, word, load(candidates, word) ^ later)
@@ -203,32 +192,6 @@ def _hardest(job: RuleSearch, candidates: Words, negatives: Words, count: int) -
             excluding += total(sizes(load(candidates, word) & ~load(job.cells, x + word)))
         best = min(best, excluding << _PLACE_BITS | x)
     return best & (1 << _PLACE_BITS) - 1
-
-
-@helper
-def _meet(job: RuleSearch, objects: Words, extent: Words) -> bool:
-    word = 0
-    while word < job.reach and not which(load(objects, word) & load(extent, word) != 0):
-        word += LANES
-    return word < job.reach
-
-
-@helper
-def _finish(job: RuleSearch, memory: Words, condition: int) -> None:
-    """Report the premise with a condition that excludes all its negatives, unless it can be widened."""
-    extent = after(job.extents, condition * job.reach)
-    if has(job.narrows, condition) and not _meet(job, _negatives(job, memory, 0), after(extent, -job.reach)):
-        return
-    for back in range(1, job.depth + 1):
-        if not _meet(job, _negatives(job, memory, back), extent):
-            return
-    positives, support = _negatives(job, memory, job.depth + 1), 0
-    for place in range(as_node(memory).positives):
-        support += has(after(job.cells, positives[place]), condition)
-    job.work += as_node(memory).positives
-    if support >= job.min_support:
-        job.chosen[job.depth] = condition
-        _report(job, support, support)
 
 
 @helper

@@ -37,14 +37,14 @@ class RuleSearch:
 class RuleNode:
     """A premise on the stack.
 
-    After these fields come three sets of conditions (candidates, finishers and branches), the set of its
+    After these fields come two sets of conditions (candidates and branches), the set of its
     negatives, each condition's set of critical objects, the last condition's first, and the lists of its
     positives and negatives. A listed object is its place in `cells`.
     """
 
     words: int  # all of that
     parent: int
-    opened: int  # whether it has picked its finishers and branches
+    opened: int  # whether it has picked its branches
     positives: int
     negatives: int
 
