@@ -5,6 +5,7 @@ puts sampled rules before or after the list, and revises their conditions. As th
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from satreduct import clock
 from satreduct.model import bits
 from satreduct.model.bits import Indices, Packed
 from satreduct.model.domain import Floats
-from satreduct.rules.space import NONE, Demands, RuleBatch, RuleSpace, chunks, matches, pad
+from satreduct.rules.space import NONE, Demands, RuleBatch, RuleSpace, chunks, matches, pad, within
 
 _SHORTLIST = 512  # candidates, among which a round of insertions picks
 _TILT = 0.08  # an object of a class that is t times rarer counts t to this power
@@ -34,10 +35,13 @@ class ListSearch:
     def __init__(self, space: RuleSpace, candidates: RuleBatch, demands: Demands) -> None:
         self._space, self._candidates, self._demands = space, candidates, demands
         sizes = bits.sizes(space.conclusions)
-        self._commonest, self._rarer = space.conclusions[sizes.argmax()], worth(sizes)[sizes.argmin()]
+        self._default, self._rarer = int(sizes.argmax()), worth(sizes)[sizes.argmin()]
+        self._commonest = space.conclusions[self._default]
         self._by_word = space.extents.T.copy()
         self._rules: list[tuple[list[int], int]] = []  # the conditions and the conclusion of each
         self._right, self._unmatched = self._commonest, space.extents[NONE]  # objects, under these rules
+        self._counted = np.zeros_like(self._standing())  # the standing for which the candidates were counted
+        self._corrected = np.zeros((2, 2, len(candidates.support)), np.intp)
 
     def improved(self, price: float) -> RuleBatch:
         """The list after insertions, one revision of all rules, and all further insertions that pay."""
@@ -51,14 +55,15 @@ class ListSearch:
 
     def _insert(self, price: float) -> bool:
         """Keep adding the best candidate of a shortlist, as it is once revised. Returns whether one paid."""
-        pool, extents, before = self._candidates, self._space.extents, len(self._rules)
-        parts = map(pool.take, chunks(len(pool.support), extents.shape[1]))
-        gains = np.hstack([self._gains(part, matches(extents, part.premises), price) for part in parts])
-        shortlist = pool.take(np.argsort(-gains.max(axis=0), kind="stable")[:_SHORTLIST])
-        extents = matches(extents, shortlist.premises)
+        pool, before = self._candidates, len(self._rules)
+        self._update_pool()
+        order = np.argsort(-self._gains(pool, self._corrected, price).max(axis=0), kind="stable")
+        shortlist = pool.take(order[:_SHORTLIST])
+        matched = matches(self._space.extents, shortlist.premises)
         while True:
-            gains = self._gains(shortlist, extents, price)
-            last, best = divmod(int(gains.argmax()), len(extents))
+            corrected = _corrected(self._space, self._default, shortlist, matched, self._standing())
+            gains = self._gains(shortlist, corrected, price)
+            last, best = divmod(int(gains.argmax()), len(matched))
             premise = [c for c in shortlist.premises[best].tolist() if c != NONE]
             k = int(shortlist.conclusions[best])
             if not (premise := self._revised(premise, k, self._places()[last], price)):
@@ -75,13 +80,28 @@ class ListSearch:
         """The objects that reach a new first rule, and a new last one."""
         return self._space.extents[NONE], self._unmatched
 
-    def _gains(self, rules: RuleBatch, matched: Packed, price: float) -> Floats:
+    def _standing(self) -> Packed:
+        """The objects that the list gets wrong, those that it gets right, and those that no rule matches."""
+        return np.array([self._space.extents[NONE] & ~self._right, self._right, self._unmatched])
+
+    def _update_pool(self) -> None:
+        """What the candidates would correct is counted again only where the standing has changed."""
+        standing, pool = self._standing(), self._candidates
+        changed = np.flatnonzero(bits.unpack(standing ^ self._counted, self._space.objects).any(axis=0))
+        space, now, before = (
+            self._space.take(changed),
+            within(standing, changed),
+            within(self._counted, changed),
+        )
+        for part in chunks(len(pool.support), now.shape[1]):
+            some = pool.take(part)
+            count = partial(_corrected, space, self._default, some, matches(space.extents, some.premises))
+            self._corrected[..., part] += count(now) - count(before)
+        self._counted = standing
+
+    def _gains(self, rules: RuleBatch, corrected: Indices, price: float) -> Floats:
         """At either place. Conditions are at half price here, since the revision may drop some."""
-        clock.check()
-        inside = self._space.conclusions[rules.conclusions]
-        won, lost = matched & inside & ~self._right, matched & ~inside & self._right
-        gains = [self._weigh(won & reached) - self._weigh(lost & reached) for reached in self._places()]
-        return np.asarray(gains - price / 2 * rules.sizes)
+        return np.asarray(corrected[:, 0] + self._rarer * corrected[:, 1] - price / 2 * rules.sizes)
 
     def _revise(self, price: float) -> None:
         """Revise or drop each rule, from the last on."""
@@ -111,13 +131,14 @@ class ListSearch:
     def _extended(self, kept: list[int], k: int, reached: Packed, price: float) -> _Move:
         """The best premise with at most one more condition. Purer ones hold better on new rows."""
         meeting, demands, inside = self._meeting(kept), self._demands, self._space.conclusions[k]
-        words = np.flatnonzero(meeting)  # Objects are sorted, so these are few.
-        extents, nobody = self._by_word[words], np.zeros(len(self._space.extents), np.intp)
 
         def count(objects: Packed) -> Indices:
             """Those that are still matched with each condition, and last with none."""
-            some = (objects & meeting)[words, None]
-            return np.bitwise_count(extents & some).sum(axis=0, dtype=np.intp) if some.any() else nobody
+            some = objects & meeting
+            (words,) = some.nonzero()  # Objects are sorted, so these are few.
+            met = self._by_word.take(words, axis=0)
+            met &= some[words, None]
+            return np.asarray(np.bitwise_count(met).sum(axis=0, dtype=np.int32))
 
         good, bad = reached & inside, reached & ~inside
         won, lost = good & ~self._right, bad & self._right
@@ -134,9 +155,20 @@ class ListSearch:
         best = int(scores.argmax())
         return pays, float(scores[best]), kept if best == len(scores) - 1 else [*kept, best]
 
-    def _weigh(self, objects: Packed) -> Floats:
-        common = bits.sizes(objects & self._commonest)
-        return np.asarray(common + self._rarer * (bits.sizes(objects) - common))
-
     def _meeting(self, premise: list[int]) -> Packed:
         return np.asarray(np.bitwise_and.reduce(self._space.extents[[*premise, NONE]]))
+
+
+def _corrected(
+    space: RuleSpace, default: int, rules: RuleBatch, matched: Packed, standing: Packed
+) -> Indices:
+    """The objects that each rule puts right, less those that it puts wrong.
+
+    That is as the first rule and as the last; and of the `default` class and of the others.
+    """
+    clock.check()
+    (wrong, right, unmatched), inside = standing, space.conclusions[rules.conclusions]
+    won, lost = matched & inside & wrong, matched & ~inside & right
+    commonest = space.conclusions[default]
+    first = [bits.sizes(won & kind) - bits.sizes(lost & kind) for kind in (commonest, ~commonest)]
+    return np.array([first, [-bits.sizes(lost & unmatched), bits.sizes(won & unmatched)]])
