@@ -390,3 +390,10 @@ def test_a_set_that_is_near_one_way_only_counts_under_a_metric():
     around = satreduct.approximate(system, keep="topology", around="x1").neighbourhoods[0]
     assert (around.intersection, around.smallest_open) == (("x1", "x3"), ("x1",))
     assert satreduct.cross_check(system, keep="topology").passed
+
+
+@pytest.mark.parametrize("engine", ["search", "sat"])
+@pytest.mark.parametrize(("metric", "hair"), [("euclidean", "1e-170"), ("manhattan", "1e-400")])
+def test_a_gap_that_is_too_small_for_a_float_still_breaks_a_tie(engine, metric, hair):
+    system = load(f"a,b,class\n0,0,p\n1,{hair},q\n", radius=1, metric=metric)
+    assert list(satreduct.reducts(system, keep="positive-region", engine=engine)) == [("a", "b")]

@@ -72,7 +72,8 @@ class OnClauses(Backend):
     def refusal(self, problem: Problem, bounds: Bounds) -> str | None:
         if not problem.monotone and not (isinstance(problem, Lazy) and problem.inclusions):
             return (
-                f"search finds hitting sets, and {problem.name} is not monotone here, as far as is known; "
+                f"{problem.name} is not monotone here, as far as is known, and of such criteria search takes "
+                "only topology, without a metric and on a short table; "
                 f"use {option('engine', 'sat' if problem.has_cnf else 'asp')}"
             )
         return None if jit.available() else "search needs numba, which is not installed or is switched off"

@@ -102,11 +102,13 @@ class Rounding:
 
 
 def _collide(ruler: Ruler, size: int) -> bool:
-    """Whether two different marks are so close that they could become one float."""
+    """Whether two different marks could become one float, or their term could become 0."""
     if ruler.radius * int(size) < 1 << 48:
         return False
     marks = np.unique(ruler.marks)
-    return bool((np.diff(marks) <= marks[1:] >> 49).any())
+    steps = np.diff(marks)
+    vanishing = len(steps) > 0 and int(steps.min()) <= ruler.radius >> 400
+    return vanishing or bool((steps <= marks[1:] >> 49).any())
 
 
 class PairBlock(NamedTuple):
