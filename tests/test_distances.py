@@ -175,7 +175,8 @@ def test_a_witness_names_the_objects_and_their_distance():
     assert witness.reason.endswith("their Euclidean distance is 0.6325 of the radius")
     system = load(TRIANGLE.format("0.4"), radius="1")
     witness = satreduct.verify(system, [["a"]], keep="fuzzy-rough", epsilon="25%").sets[0].witness
-    assert "distance of 0.3, and was 0.8" in witness.reason and "bound of 0.6" in witness.reason
+    assert "distance of 0.3; under all coverings, no other class is nearer than 0.8" in witness.reason
+    assert "bound of 0.6" in witness.reason
 
 
 @pytest.mark.parametrize(
