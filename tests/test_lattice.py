@@ -5,7 +5,6 @@ import pickle
 import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -164,7 +163,7 @@ def test_a_summary_tallies_the_list():
 @pytest.mark.parametrize("seed", [3, 13, 14, 23])
 def test_probes_repeat_and_lose_nothing(seed, work):
     problem = random_problem(seed)
-    search = LatticeSearch(problem, replace(Bounds(), forbid=seed % 2), "list")
+    search = LatticeSearch(problem, Bounds(forbid=seed % 2), "list")
 
     def probe(cube):
         (step, spent), (again, more) = search.probe(cube, work), search.probe(cube, work)

@@ -220,7 +220,7 @@ class _Checker:
             return
 
         def work() -> list[int] | str:
-            within = replace(bounds, max_cost=None) if "shortest" in question.goals else bounds
+            within = bounds._replace(max_cost=None) if "shortest" in question.goals else bounds
             found = list(islice(unaided(self.system, program, within), MOST_UNAIDED + 1))
             if len(found) > MOST_UNAIDED:
                 return f"more than {MOST_UNAIDED:,} reducts"

@@ -1,11 +1,10 @@
 """A list of reducts as a document, which is written while the list is still being found."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -152,8 +151,7 @@ class Listing:
             yield verdict(self.outcome, self._count)
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(NamedTuple):
     """The number alone, as a bound if the run was stopped."""
 
     outcome: Outcome

@@ -110,7 +110,7 @@ def _common(question: Question) -> int | None:
     common, bounds = bits.to_ints(first[:1])[0], run.outcome.bounds
     for c in bits.members(common):
         if common >> c & 1:
-            without = replace(question, bounds=replace(bounds, forbid=bounds.forbid | 1 << c))
+            without = replace(question, bounds=bounds._replace(forbid=bounds.forbid | 1 << c))
             for other in some(without, 1):
                 common &= other
     return common

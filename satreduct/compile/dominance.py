@@ -5,7 +5,6 @@ With fewer coverings the cones grow, so l(x) can only fall and u(x) only rise.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -150,7 +149,7 @@ class ConePairs(PairClauses):
 
     def __init__(self, demand: Dominance) -> None:
         super().__init__(demand)
-        self.scope, self._ranks = replace(self.scope, only_object=None), demand.ranks
+        self.scope, self._ranks = self.scope._replace(only_object=None), demand.ranks
 
     def violations(self, selection: int) -> Family:
         numbers = self.system.columns_of(selection)

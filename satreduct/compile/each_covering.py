@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from satreduct import clock
 from satreduct.asp.facts import Witnesses, fill
 from satreduct.compile import bit_matrices, gains
-from satreduct.compile.budgets import Tolerant, by_layers
 from satreduct.compile.lowering import Extent, Lowering, TableLowering
 from satreduct.compile.own_gaps import meets_by_pairs
 from satreduct.compile.problems import Clauses, Problem, Refutation
@@ -88,6 +87,8 @@ def _problem(system: Source, scope: Scope, layers: list[Layer], facts: Facts | N
     exact = ObjectClauses(system, scope, layers, facts)
     if not scope.tolerance:
         return exact
+    from satreduct.compile.budgets import Tolerant, by_layers
+
     return Tolerant(exact, by_layers(exact.layers, system.width, scope.tolerance))
 
 

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
@@ -37,7 +36,7 @@ class Measure(TableLowering):
     loss: ClassVar[Loss]
 
     def __init__(self, name: str, keep: Keep, system: System, scope: Scope) -> None:
-        super().__init__(name, keep, system, replace(scope, tolerance=0))
+        super().__init__(name, keep, system, scope._replace(tolerance=0))
 
     @abstractmethod
     def error_of(self, sizes: Indices, blocks: Indices, counts: Indices) -> Amount:

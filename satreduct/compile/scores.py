@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
@@ -69,7 +68,7 @@ class ScoreBound(TableLowering):
     reason = "{at}"
 
     def __init__(self, name: str, keep: Keep, system: System, scope: Scope) -> None:
-        super().__init__(name, keep, system, replace(scope, tolerance=0))
+        super().__init__(name, keep, system, scope._replace(tolerance=0))
         if keep.exactly and scope.epsilon:
             raise InputError(f"{option('epsilon')} does not go with {name}")
         self._keep, self._score = keep, lru_cache(1 << 12)(self._scored)

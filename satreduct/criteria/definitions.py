@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from satreduct.errors import InputError, option
 from satreduct.flags import Flag, flag_of, number_or_text, truth
@@ -12,8 +12,7 @@ from satreduct.model.keep import Keep
 from satreduct.model.system import System
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(NamedTuple):
     """What has to be known of a criterion before its table is read.
 
     It `reads` the cells' neighbourhoods, partitions, order or distances or, if that is not known, anything.

@@ -7,7 +7,6 @@ relaxation.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import clingo
 
@@ -175,7 +174,7 @@ class Asp(CubeSolver):
 
     def session(self, residue: Residue) -> AnswerSets:
         inside, assembly = residue.cube.inside, self.program or Assembly(facts.numerals(self.width))
-        bounds = replace(self.bounds, require=inside, forbid=(1 << self.width) - 1 - inside - residue.free)
+        bounds = self.bounds._replace(require=inside, forbid=(1 << self.width) - 1 - inside - residue.free)
         given = self.witnesses.text(assembly.terms, residue.rows) if self.witnesses else ""
         solver = AnswerSets(assembly.solver(given), bounds, self.where)
         if not self.program:
@@ -230,7 +229,7 @@ def unaided(system: Source, program: LogicProgram, bounds: Bounds) -> Iterator[i
 
     They include the reducts within the bounds. `require` is ignored, and costs are rounded down.
     """
-    solver = AnswerSets(Assembly(system.coverings, program).solver(), replace(bounds, require=0), None)
+    solver = AnswerSets(Assembly(system.coverings, program).solver(), bounds._replace(require=0), None)
     while True:
         found, exhausted = solver.find(10_000, PATIENCE)
         yield from found

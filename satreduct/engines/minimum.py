@@ -8,8 +8,7 @@ settled by the clauses, and then they take turns, counted in work.
 import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +74,7 @@ class Minimum:
         return self.lower if self.by_size else self.lower + (self.most - self.lower) // 3
 
     def within(self, most: int) -> Bounds:
-        return replace(self.bounds, max_size=most) if self.by_size else replace(self.bounds, max_cost=most)
+        return self.bounds._replace(max_size=most) if self.by_size else self.bounds._replace(max_cost=most)
 
     def offer(self, found: int) -> None:
         if self.within(self.most).allow(found):
@@ -89,8 +88,7 @@ class Minimum:
             self.on_change()
 
 
-@dataclass(frozen=True)
-class Means:
+class Means(NamedTuple):
     """How to minimise. `engine` may say `sat` for RC2 alone, or `search`. So many `ties` are wanted.
 
     If the bound on the size is known to be the least, it is `size_first`. `search` may give the search for

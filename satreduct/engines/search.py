@@ -1,7 +1,6 @@
 """The `search` engine: the compiled searches of `kernels`, which are imported only to run."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -44,7 +43,7 @@ class SearchProposer:
         if min(size or 0, cost or 0) < 0:
             return []
         unhit = known[~hit(known, given.require)]
-        bounds = replace(given, require=0, forbid=given.forbid | avoid, max_size=size, max_cost=cost)
+        bounds = given._replace(require=0, forbid=given.forbid | avoid, max_size=size, max_cost=cost)
         search = Search(unhit[minimal(unhit)], self.problem.system.width, bounds, "list")
         clock.spend(5e-4 + 5e-7 * len(unhit))
         most = 256 + len(self._blocked)

@@ -16,9 +16,9 @@ from satreduct.estimation.probes import pick
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.solve.folding import Folding
-from satreduct.solve.optimum import Optimum
 from satreduct.solve.question import Question
 from satreduct.solve.run import Outcome
+from satreduct.solve.state import Optimum
 
 PROBES_A_REDUCT = 20  # so that few reducts of an approximate sample are neighbours in the tree
 MOST_DRAWS = 200_000  # beyond the sample itself, to find those that meet the user's constraints

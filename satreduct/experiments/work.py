@@ -169,9 +169,9 @@ def first_shortest(instance: Instance) -> Names:
     except Unfinished:
         raise clock.TimeUp from None
     while len(found := some(replace(question, bounds=bounds), FEW)) == FEW:
-        holding = replace(bounds, require=bounds.require | 1 << c)
+        holding = bounds._replace(require=bounds.require | 1 << c)
         held = any(one >> c & 1 for one in found) or some(replace(question, bounds=holding), 1)
-        bounds, c = holding if held else replace(bounds, forbid=bounds.forbid | 1 << c), c + 1
+        bounds, c = holding if held else bounds._replace(forbid=bounds.forbid | 1 << c), c + 1
     if not found:
         raise InputError(f"no selection preserves {question.criterion.name}")
     return instance.system.names(min(found, key=lambda one: list(bits.members(one))))

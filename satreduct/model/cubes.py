@@ -31,8 +31,7 @@ class Cube(NamedTuple):
     done: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Bounds:
+class Bounds(NamedTuple):
     """The reducts wanted: those with all of `require`, none of `forbid`, and size and cost in bounds.
 
     `costs` has a whole number, zero or more, for each covering whenever `max_cost` is set. They sum to

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,8 +96,7 @@ class Numbers:
         return None
 
 
-@dataclass(frozen=True)
-class Radius:
+class Radius(NamedTuple):
     """An amount in the column's own units, or in its range or its standard deviation."""
 
     text: str

@@ -13,7 +13,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -55,54 +55,46 @@ class Granules(Protocol):
         """For each column of the system, whether a covering of B holds it."""
 
 
-@dataclass(frozen=True)
-class Apart:
+class Apart(NamedTuple):
     """Objects that all coverings tell apart stay so: those of different classes, or `also_of_one_class`."""
 
     also_of_one_class: bool = False
 
 
-@dataclass(frozen=True)
-class ClassIntervals:
+class ClassIntervals(NamedTuple):
     """Under dominance, l(x) and u(x) stay, or `only_whether_equal` they are."""
 
     only_whether_equal: bool = False
 
 
-@dataclass(frozen=True)
-class NearestOfAnotherClass:
+class NearestOfAnotherClass(NamedTuple):
     """Each object's least distance to another class stays, up to 1. The `metric` adds up the gaps."""
 
     metric: str
 
 
-@dataclass(frozen=True)
 class SameOpenSets:
     """The smallest open set around each object stays."""
 
 
-@dataclass(frozen=True)
-class BlockError:
+class BlockError(NamedTuple):
     """The sum of a loss over the blocks of the partition stays within a bound."""
 
     loss: Loss
 
 
-@dataclass(frozen=True)
 class ClausesHit:
     """Every clause of a hypergraph stays hit."""
 
 
-@dataclass(frozen=True)
-class Accepted:
+class Accepted(NamedTuple):
     """A user's function accepts the selection. Another may give its `quality`."""
 
     preserves: Callable[[int], object]
     quality: Callable[[int], Amount] | None = None
 
 
-@dataclass(frozen=True)
-class AspViews:
+class AspViews(NamedTuple):
     """The views that a user's ASP program defines stay."""
 
     path: str

@@ -1,15 +1,14 @@
 """Which part of the objects' views has to stay."""
 
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from satreduct.model.bits import Bools
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """Views are cut down to `only_class`, and only that of `only_object` counts.
 
     `epsilon` is the share that may be lost, and `tolerance` how many views that comes to.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,8 +18,7 @@ MOST_SINGLES = 30_000  # in clauses that are packed
 CLAUSE_BITS = 8_000_000_000
 
 
-@dataclass(frozen=True)
-class Incidence:
+class Incidence(NamedTuple):
     """The clauses take their `sizes` of `vertices` in turn, and those are places among the `names`."""
 
     names: Sequence[str]

@@ -1,7 +1,7 @@
 """Gathering rows of text into columns, without a Python object for each cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,7 @@ class RaggedError(InputError):
     """A row has too few cells, or too many."""
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     """Rows in UTF-8, and the line of each. `ROW_END` follows a row's last cell, and `CELL_END` the others."""
 
     data: bytes

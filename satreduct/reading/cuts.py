@@ -17,7 +17,6 @@ from satreduct.reading import decimals, findings, ordinals
 from satreduct.reading.measures import SUPERVISED, Measures
 from satreduct.reading.options import validate
 from satreduct.reading.recoding import intervals_of
-from satreduct.reading.supervised import discernibility, entropy, fewest
 
 Cuts = dict[int, Sequence[Fraction]]
 """The rising cuts of the columns at some places."""
@@ -137,6 +136,8 @@ def quantiles(column: Column, bins: int) -> list[int]:
 
 def _supervised(system: System, places: list[int], binning: str) -> Cuts:
     """Cuts that are chosen by the decision lie halfway between two neighbouring values."""
+    from satreduct.reading.supervised import discernibility, entropy, fewest
+
     if system.decision is None:
         raise InputError(f"{option('binning', binning)} needs a decision; name one with {option('decision')}")
     if not places:

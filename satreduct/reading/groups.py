@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +17,7 @@ from satreduct.reading.options import LoadOptions, locator, several
 from satreduct.reading.table import Integers
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     """Each object's class, a phrase that says where the classes came from, and their order if any."""
 
     codes: Integers
@@ -29,8 +27,7 @@ class Decision:
     ranks: Indices | None = None
 
 
-@dataclass(frozen=True)
-class Coverings:
+class Coverings(NamedTuple):
     """Named groups of the columns in use."""
 
     names: tuple[str, ...]

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from satreduct.errors import InputError, option
 from satreduct.model.columns import Column
@@ -38,8 +37,7 @@ def column_names(table: Table, rename: bool) -> list[str]:
     return names
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
     """Places of columns. `how` says why these are the `decisions`, and `indexes` were left out unasked."""
 
     id: int | None

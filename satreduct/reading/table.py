@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, count, filterfalse, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,8 +78,7 @@ class NumberCells(Cells):
         return NumberCells(self.distinct[self.codes[rows]])
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """What a source says of a column.
 
     With `labels` it is nominal, and a listed text is never missing. `order` is "up", "down" or "none", or
@@ -127,8 +126,7 @@ class Table:
         return replace(self, columns=columns, lines=lines[order], blank_lines=[])
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(NamedTuple):
     """A column's distinct values, and each row's code. A missing cell has the code `len(texts)`."""
 
     texts: Sequence[str]

@@ -1,7 +1,6 @@
 """What a result says, apart from how any format writes it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from satreduct.report.lines import Sets
@@ -43,8 +42,7 @@ class Grid(NamedTuple):
 Block = str | Tabular | Sets
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A format reads only the parts that it needs, once and in order. So each may be a generator, which
     costs nothing if it is not read, and can say after a long list how that list ended.
 

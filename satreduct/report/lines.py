@@ -3,8 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +23,7 @@ _DE_BRUIJN = 0x03F79D71B4CB0A89
 _PLACES = [(_DE_BRUIJN << bit) % 2**64 >> 58 for bit in range(64)]
 
 
-@dataclass(frozen=True)
-class Sets:
+class Sets(NamedTuple):
     """Sets of `names`, in batches that may still be on their way. Each chunk overwrites the one before."""
 
     names: Sequence[str]

@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
 from satreduct.report import formats
@@ -54,7 +53,7 @@ class Renderable:
         """The document as Python displays it: short, and with its notices."""
         whole = self.document()
         notices = [f"notice: {notice}" for notice in whole.notices]
-        return replace(whole, blocks=_abridged(whole.blocks), notes=[*whole.notes, *notices])
+        return whole._replace(blocks=_abridged(whole.blocks), notes=[*whole.notes, *notices])
 
     def __repr__(self) -> str:
         return formats.render(self._displayed(), "text").rstrip()

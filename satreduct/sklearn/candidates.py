@@ -109,7 +109,7 @@ def listed(question: Question, relevance: Relevance) -> list[int]:
         if len(found) <= tuning.active.compared_ties:
             break
         narrower = replace(
-            question, bounds=replace(question.bounds, require=question.bounds.require | 1 << c)
+            question, bounds=question.bounds._replace(require=question.bounds.require | 1 << c)
         )
         if holding := some(narrower, tuning.active.compared_ties + 1):
             question, found = narrower, holding

@@ -12,8 +12,8 @@ from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.cubes import Bounds, Tally
 from satreduct.model.sparse import Forced
-from satreduct.solve.optimum import Optimum
 from satreduct.solve.question import Question
+from satreduct.solve.state import Optimum
 
 T = TypeVar("T")
 
@@ -75,7 +75,7 @@ class Folding:
         bounds, best, bound = self._given, inner.best, inner.bound
         if inner.bounds != self.question.bounds:
             size, cost = self._shifted(inner.bounds, 1)
-            bounds = replace(bounds, max_size=size, max_cost=cost)
+            bounds = bounds._replace(max_size=size, max_cost=cost)
         if best is not None:
             [best] = bits.to_ints(self.unfold(bits.from_ints([best], len(self._kept))))
         if bound is not None:

@@ -8,34 +8,21 @@ and refutes low bounds for a while before it descends, so that a stopped run has
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from satreduct import clock, tuning
 from satreduct.compile.problems import Clauses
 from satreduct.engines.minimum import Means, Minimum, minimise
 from satreduct.engines.search import OnLeastBounds
 from satreduct.model import bits
-from satreduct.model.cubes import Bounds
 from satreduct.solve.enumeration import Enumeration, Progress
 from satreduct.solve.question import Question
+from satreduct.solve.state import Optimum
 from satreduct.solve.windows import window
 from satreduct.theory.greedy import Forward, Gains, shrink
 
 GLANCE = 10_000  # reducts of one batch, among which the best is taken
 CLIMB, CLIMB_SHARE = 0.25, 0.25  # for the lower bound: work, or under a timeout this share of it
 MOST_GAINS = 100_000  # that a forward heuristic may have to work out
-
-
-class Optimum(NamedTuple):
-    """The `goals` still to be minimised within the `bounds`, and the `best` reduct met on the way.
-
-    No reduct does better than `bound` by the first of these goals, or if none is left, by the last there was.
-    """
-
-    bounds: Bounds
-    goals: tuple[str, ...]
-    best: int | None = None
-    bound: int | None = None
 
 
 def optimise(

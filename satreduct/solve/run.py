@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from satreduct.errors import InputError, Notice
 from satreduct.model import bits
 from satreduct.model.bits import Packed
 from satreduct.model.cubes import Bounds, Tally, Task
+from satreduct.model.system import System
 from satreduct.solve.enumeration import Enumeration, Frontier, Progress
-from satreduct.solve.folding import Folding
-from satreduct.solve.optimum import Optimum, optimise
 from satreduct.solve.plan import solver_for
 from satreduct.solve.question import Question
-from satreduct.solve.state import State, Steps
+from satreduct.solve.state import Optimum, State, Steps
+
+if TYPE_CHECKING:
+    from satreduct.solve.folding import Folding
 
 SORTED = 10_000  # lists up to this long are sorted
 
@@ -71,7 +73,7 @@ class Run:
         self, question: Question, task: Task = "list", best: int | None = None, work: float = math.inf
     ) -> None:
         self.question, self.task, self._work_left = question, task, work
-        self._folding = folding = Folding.of(question)
+        self._folding = folding = _folded(question)
         if folding:
             question, best = folding.question, best and folding.fold(best)
         if work < math.inf or (task == "list" and 0 < question.limit < math.inf):
@@ -202,6 +204,8 @@ class Run:
             advanced()
 
         if state.optimum.goals:
+            from satreduct.solve.optimum import optimise
+
             state.optimum, state.progress = optimise(question, state.optimum, report)
             question = replace(question, engine=state.progress.engine or question.engine)
             if question.engine == "auto":
@@ -214,6 +218,14 @@ class Run:
         for found in enumeration:
             yield found if self.task == "list" else nothing, enumeration.count
         self._note(tally=self._folding.tally(enumeration.tally) if self._folding else enumeration.tally)
+
+
+def _folded(question: Question) -> "Folding | None":
+    if isinstance(question.system, System):  # A table need not wait for the import.
+        return None
+    from satreduct.solve.folding import Folding
+
+    return Folding.of(question)
 
 
 def _ordered(batches: list[Packed], width: int) -> list[Packed]:

@@ -2,15 +2,26 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from satreduct.model.bits import Packed
 from satreduct.model.cubes import Bounds, Cube, Tally
 from satreduct.solve.enumeration import Progress
-from satreduct.solve.optimum import Optimum
 
 Steps = Iterator[tuple[Packed, int]]  # new reducts, if a list is wanted, and how many are certain so far
+
+
+class Optimum(NamedTuple):
+    """The `goals` still to be minimised within the `bounds`, and the `best` reduct met on the way.
+
+    No reduct does better than `bound` by the first of these goals, or if none is left, by the last there was.
+    """
+
+    bounds: Bounds
+    goals: tuple[str, ...]
+    best: int | None = None
+    bound: int | None = None
 
 
 @dataclass
@@ -33,7 +44,7 @@ class State:
         pending = None if cubes is None else [Cube(*cube) for cube in cubes]
         return cls(
             Optimum(
-                replace(asked, max_size=size, max_cost=cost),
+                asked._replace(max_size=size, max_cost=cost),
                 tuple(stored["goals"]),
                 best,
                 stored.get("bound"),

@@ -6,7 +6,7 @@ They ask a `Judge` about selections, so they run on the definitions and on a fas
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -77,8 +77,7 @@ class Addition:
         return self.selection | 1 << self.best[0]
 
 
-@dataclass(frozen=True)
-class Forward:
+class Forward(NamedTuple):
     """From `start`, add the covering of greatest gain until the selection is `done`. Nothing is pruned.
 
     `rivals` are those of a step's best coverings that have to be tried in turn to reach every answer.

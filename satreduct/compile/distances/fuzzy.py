@@ -49,7 +49,7 @@ class FuzzyRough(TableLowering):
     gain = "quality"
 
     def __init__(self, name: str, keep: Keep, system: System, scope: Scope) -> None:
-        super().__init__(name, keep, system, replace(scope, tolerance=0))
+        super().__init__(name, keep, system, scope._replace(tolerance=0))
         assert isinstance(keep.criterion, NearestOfAnotherClass)
         self._metric, self._wanted = keep.criterion.metric, partial(_of_other_classes, self.decision)
 

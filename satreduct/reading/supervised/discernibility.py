@@ -1,7 +1,7 @@
 """Nguyen and Skowron's cuts: always the one that separates most pairs of objects of different classes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from satreduct.model.columns import Column, Integers
 from satreduct.model.domain import Floats
 
 
-@dataclass(frozen=True)
-class Together:
+class Together(NamedTuple):
     """The pairs of objects of different classes that nothing separates yet, without listing them.
 
     Entry i puts object `rows[i]` on one of the two `sides` of one of the `blocks`. Each pair lies across one
