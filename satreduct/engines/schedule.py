@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from satreduct import clock, tuning
 from satreduct.errors import InputError, WorkerError, option
@@ -15,6 +15,8 @@ from satreduct.model.cubes import Cube, Engine, Step
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+
+T = TypeVar("T")
 
 
 class Pace(NamedTuple):
@@ -76,26 +78,28 @@ def steps(
             yield from _spread(engine, pending, pace.longest, 2 * jobs, workers, cancel=pace.threads)
 
 
+_latest: dict[type, tuple[str, Any]] = {}
+
+
+def received(kind: type[T], key: str, *fields: Any) -> T:
+    """For `__reduce__`. A worker gets a copy with each task, and keeps the first while the key stays."""
+    latest = _latest.get(kind)
+    if latest is None or latest[0] != key:
+        latest = _latest[kind] = key, kind(*fields)
+    return cast(T, latest[1])
+
+
 class _SentEngine(NamedTuple):
-    """A worker process gets a copy with each cube. It keeps the first, and so what that has worked out."""
+    """A worker process keeps what its copy of the engine has worked out, from cube to cube."""
 
     engine: Engine
-    key: bytes
+    key: str
 
     def advance(self, cube: Cube, work: float) -> Step:
         return self.engine.advance(cube, work)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.engine, self.key)
-
-
-_latest: dict[bytes, _SentEngine] = {}
-
-
-def _received(engine: Engine, key: bytes) -> _SentEngine:
-    if key not in _latest:
-        _latest.clear()
-    return _latest.setdefault(key, _SentEngine(engine, key))
+        return received, (_SentEngine, self.key, *self)
 
 
 def _spread(
@@ -105,7 +109,7 @@ def _spread(
     from concurrent.futures import FIRST_COMPLETED, wait
 
     running: list[Future[Step]] = []
-    sent = _SentEngine(engine, os.urandom(16))
+    sent = _SentEngine(engine, os.urandom(16).hex())
     try:
         while pending:
             # A KeyboardInterrupt inside `concurrent.futures` can leave a lock held, and the workers waiting.

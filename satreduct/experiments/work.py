@@ -16,6 +16,7 @@ from satreduct.criteria import BoundCriterion
 from satreduct.criteria.definitions import Definition
 from satreduct.criteria.options import CriterionOptions
 from satreduct.criteria.users import Criterion
+from satreduct.engines import schedule
 from satreduct.errors import InputError, Notice
 from satreduct.estimation import sampling
 from satreduct.experiments.cells import Argument, Place, Unfinished, cores, tolerated
@@ -51,7 +52,9 @@ class Instance(Argument):
         return self.code.place if self.code else Place.OURS
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.whole, self.code, self.options, self.rows, self.key, self.timeout)
+        """A worker keeps its latest instance, with the cuts and the clauses that it has found."""
+        fields = self.whole, self.code, self.options, self.rows, self.key, self.timeout
+        return schedule.received, (Instance, self.key, *fields)
 
     @cached_property
     def system(self) -> Source:
@@ -92,17 +95,6 @@ class Instance(Argument):
     def prepared(self) -> Self:
         _ = self.system, self.keep
         return self
-
-
-_latest: dict[str, Instance] = {}
-
-
-def _received(*fields: Any) -> Instance:
-    """A worker keeps its latest instance, with the cuts and the clauses that it has found."""
-    instance = Instance(*fields)
-    if instance.key not in _latest:
-        _latest.clear()
-    return _latest.setdefault(instance.key, instance)
 
 
 def _question(criterion: BoundCriterion, **options: Any) -> Question:
