@@ -46,7 +46,7 @@ def traits(keep: object) -> Traits:
 
 
 def may_compare_numbers(keep: object) -> bool:
-    """Whether a user's Python code does shows only once it has run. If not, its result has the notice."""
+    """Of a user's Python code this is known only once it has run, so its result gives the notice."""
     return isinstance(keep, Definition) or bool(plugins.file_of(keep)) or traits(keep).compares_numbers
 
 

@@ -29,7 +29,7 @@ from satreduct.criteria.users import PROGRAM
 from satreduct.errors import InputError, Notice, option, unknown
 from satreduct.model import bits
 from satreduct.model.fingerprint import digest
-from satreduct.model.keep import Amount, Keep
+from satreduct.model.keep import Accepted, Amount, Keep
 from satreduct.model.numbers import share
 from satreduct.model.scope import Scope
 from satreduct.model.system import Source, System, find
@@ -308,18 +308,18 @@ class BoundCriterion:
     def _declared(self) -> Iterator[object]:
         """What a user's `Keep` comes to, so that a change to what it imports or reads is noticed."""
         system, keep = self.granulated, self.keep
-        if self.definition.built_in:
+        if self.definition.built_in or not isinstance(system, System):
             return
         if self.definition.reference is None and not self.definition.portable:
             yield plugins.code_of(self.definition.declare)
-        if isinstance(system, System) and system.labels:
+        if system.labels:
             yield from system.labels
-        if isinstance(system, System) and system.gap:
+        if system.gap:
             everyone = np.arange(len(system.objects))
             yield from (digest(system.gap.steps(np.array([x]), everyone)) for x in everyone)
             yield system.gap.unit
-        if samples := self.lowering.samples():
-            yield [keep.monotone, keep.exactly, *samples]
+        if isinstance(keep.criterion, Accepted | None) and self.built_in is None:
+            yield [keep.monotone, keep.exactly, *self.lowering.samples()]
 
 
 def tolerance_of(epsilon: Fraction, objects: int) -> int:

@@ -58,19 +58,20 @@ def removal_losses(separation: Separation, coverings: int) -> dict[int, int]:
 
     They are judged in two halves, so that the columns of the other half still narrow the pairs.
     """
-    system, found = separation.system, Counter[int]()
+    system = separation.system
     held = system.columns_of(system.everything)
     if separation.gaps.largest or not separation.pairs.compiled(held):
         return {}
     holders = Counter(number for group in system.groups for number in group)
     groups = ((c, system.groups[c]) for c in bits.members(coverings))
     alone = [(c, group[0]) for c, group in groups if len(group) == 1 and holders[group[0]] == 1]
+    found = {c: 0 for c, _ in alone}
     for half in filter(None, (dict(alone[::2]), dict(alone[1::2]))):
-        found.update(dict.fromkeys(half, 0))
         for block in separation.pairs.nearest(held, separation.levels, [*half.values()]):
             near = separation.within(block)
             before = near.loss(system.everything)
-            found.update({c: near.loss(system.everything & ~(1 << c)) - before for c in half})
+            for c in half:
+                found[c] += near.loss(system.everything & ~(1 << c)) - before
     return found
 
 
